@@ -1,0 +1,1 @@
+"""The optional in-process side: capture, guard and replay."""

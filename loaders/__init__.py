@@ -1,0 +1,1 @@
+"""Bytes to runs. Nothing after this folder knows a vendor's key."""

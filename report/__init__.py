@@ -1,0 +1,1 @@
+"""Results as Rich text, JSON and export files, for the screen and the command line alike."""

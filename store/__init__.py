@@ -1,0 +1,1 @@
+"""Which runs exist, and how to get each one again."""

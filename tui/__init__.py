@@ -1,0 +1,1 @@
+"""Screens and widgets. They draw snapshots and never parse or analyse."""
