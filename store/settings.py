@@ -1,0 +1,13 @@
+"""How much of the machine the store may use."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+
+class StoreSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    cache: bool = True
+    cache_folder: str | None = None  # the user's cache folder if not set
+    cache_megabytes: Annotated[int, Meta(ge=0)] = 1024
+    workers: Annotated[int, Meta(ge=0)] | None = None  # one for each core, up to four, if not set
+    poll_seconds: Annotated[float, Meta(gt=0)] = 0.5  # for file systems that send no events
