@@ -1,0 +1,13 @@
+"""What can be guessed about a run without parsing it. A wrong guess costs only time."""
+
+# The attributes that name a conversation, best first.
+CONVERSATION_KEYS = (
+    "gen_ai.conversation.id",
+    "session.id",
+    "traceloop.association.properties.session_id",
+    "traceloop.association.properties.thread_id",
+    "ai.telemetry.metadata.sessionId",
+)
+
+# A model or tool span has one of these in some key.
+ACTIVITY_MARKS = ("gen_ai.", "llm.", "openinference.", "traceloop.", "ai.operationId", "langfuse.", "mlflow.")
