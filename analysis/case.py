@@ -4,6 +4,7 @@ from functools import cached_property
 
 from ..loaders.runs import Run
 from .conversation import Conversation
+from .entities import reply_claims
 from .entities.claims import Claim
 from .finding import Finding
 from .options import Options
@@ -27,6 +28,4 @@ class Case:
     @cached_property
     def claims(self) -> tuple[Claim, ...]:
         """Every entity of every reply, with its support."""
-        from . import entities
-
-        return getattr(entities, "reply_claims", lambda *_: ())(self.run, self.conversation)
+        return reply_claims(self.run, self.conversation)

@@ -16,6 +16,8 @@ __all__ = ["Diagnosis", "Options", "diagnose"]
 
 class Diagnosis(Struct, frozen=True, kw_only=True, eq=False):
     run: Run
+    conversation: Conversation = Conversation()
+    options: Options = Options()
     findings: tuple[Finding, ...] = ()  # in time order
     hypotheses: tuple[Hypothesis, ...] = ()  # the likeliest first
     cost: float | None = None  # US dollars, or None if a model's price is unknown
@@ -29,9 +31,16 @@ def diagnose(
     run: Run, options: Options | None = None, conversation: Conversation | None = None, silent_ns: int | None = None
 ) -> Diagnosis:
     """`silent_ns` is how long a running run has had no new span, if that should be judged."""
+    options, conversation = options or Options(), conversation or Conversation()
+    if options.redaction is not None:
+        from .redaction.runs import redact_case
+
+        run, conversation = redact_case(run, conversation, options.redaction)
     if not run.has_activity:
-        return Diagnosis(run=run)
+        return Diagnosis(run=run, conversation=conversation, options=options)
     case = Case(run, options, conversation, silent_ns)
     for find in RULES.values():
         case.findings += list(find(case))
-    return Diagnosis(run=run, findings=tuple(case.findings), claims=case.claims)
+    return Diagnosis(
+        run=run, conversation=conversation, options=options, findings=tuple(case.findings), claims=case.claims
+    )

@@ -6,18 +6,18 @@ import msgspec
 from msgspec import Struct
 
 from ..loaders.references import Reference
+from .baseline import Baseline
+from .redaction import RedactionSettings
 from .settings import AnalysisSettings
-from .shapes import Shape
-
-Baseline = dict[str, tuple[Shape, ...]]  # the shapes of each tool's results in a known good run
 
 
 class Options(Struct, frozen=True):
     settings: AnalysisSettings = AnalysisSettings()
     reference: Reference | None = None
     baseline: Baseline | None = None
+    redaction: RedactionSettings | None = None  # if set, the run is masked before anything is said about it
 
     def fingerprint(self) -> str:
         """Equal in any process for options that give equal findings, so it can be part of a cache key."""
-        parts = (self.settings, self.reference and self.reference.fingerprint, self.baseline)
+        parts = (self.settings, self.reference and self.reference.fingerprint, self.baseline, self.redaction)
         return blake2b(msgspec.json.encode(parts, order="sorted"), digest_size=16).hexdigest()
