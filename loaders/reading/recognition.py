@@ -1,0 +1,153 @@
+"""Hands each document to the format that knows it, and decides what is worth reporting."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from ..formats import FORMATS, console
+from ..formats.format import Decoder, Format, Origin
+from ..problems import Problem
+from ..spans import Record
+from ..values import Json
+from .limits import GiveUp, Patience
+from .stage import Damage, Document, ListEnd, Long, Piece, Stray
+
+Read = Iterator[Record | Problem]
+
+_EARLY_DOCUMENTS = 1000
+_STRAY_LISTED = 20
+_DAMAGE_LISTED = 1000
+_NOT_A_RECORD = "not a trace record"
+
+
+def format_of(document: Json) -> Format | None:
+    if not isinstance(document, dict):
+        return None
+    return next((format_ for format_ in FORMATS if format_.recognises(document)), None)
+
+
+def _format_of_opening(opening: Json) -> Format | None:
+    return format_of(opening) or format_of({"messages": [opening]})
+
+
+class Recognition:
+    """Until a format is known nothing is reported, since the file may not be a trace at all."""
+
+    def __init__(self, origin: Origin, label: str, patience: Patience, known: Format | None) -> None:
+        self.format = known
+        self.first_damage: Damage | None = None
+        self._origin = origin
+        self._label = label
+        self._patience = patience
+        self._decoders: dict[str, Decoder] = {}
+        self._early: list[Document | Stray | Damage] = []
+        self._listed: Counter[int] = Counter()
+        self._list: list[Document] = []  # chat messages in the top-level array at hand
+        self._loose: list[Document] = []  # chat messages that are in no array: the file is their list
+        self._loose_read = 0
+        if known:
+            patience.renew()
+
+    def take(self, piece: Piece) -> Read:
+        match piece:
+            case Document():
+                yield from self._document(piece)
+            case ListEnd():
+                yield from self._end_list()
+            case Long(opening):
+                if self.format is None and opening and not _format_of_opening(opening):
+                    raise GiveUp("its first record is in no known format")
+            case Damage() | Stray():
+                if isinstance(piece, Damage) and self.format is None:
+                    self.first_damage = self.first_damage or piece
+                    if format_ := _format_of_opening(piece.opening):
+                        yield from self._adopt(format_)
+                yield from self._unplaced(piece)
+
+    def flush(self, final: bool) -> Read:
+        if final:
+            yield from self._end_list()
+        if len(self._loose) > self._loose_read:
+            self._loose_read = len(self._loose)
+            yield from self._messages(self._loose, afresh=True)
+        for decoder in self._decoders.values():
+            yield from self._guarded(decoder.flush, None)
+
+    def problem(self, place: int | str | None, cause: str) -> Problem:
+        if isinstance(place, str):
+            return Problem(self._label, None, f"at {place}: {cause}")
+        return Problem(self._label, place, cause)
+
+    def _document(self, document: Document) -> Read:
+        value, current = document.value, self.format
+        format_ = current if current and current.recognises(value) else format_of(value)
+        if document.salvaged and (format_ is None or current not in (None, format_)):
+            return
+        messages = self._list if document.listed else self._loose
+        if format_ is None and (current is None or current.self_contained or messages or document.listed):
+            format_ = format_of({"messages": [value]}) or (current if messages else None)
+            if format_ and (current in (None, format_)):
+                messages.append(document)
+                yield from self._adopt(format_)
+                return
+            format_ = None
+        if format_:
+            yield from self._adopt(format_)
+            yield from self._feed(format_, document)
+        elif value:
+            yield from self._unplaced(document)
+
+    def _adopt(self, format_: Format) -> Read:
+        self.format = format_
+        self._patience.renew()
+        if self._early:
+            early, self._early = self._early, []
+            for piece in early:
+                yield from self._unplaced(piece)
+
+    def _unplaced(self, piece: Document | Stray | Damage) -> Read:
+        """What no format claims by itself: a log's lesser lines, other output, or damage."""
+        if self.format is None:
+            if len(self._early) < _EARLY_DOCUMENTS:
+                self._early.append(piece)
+        elif isinstance(piece, Damage):
+            yield from self._report(piece.place, piece.cause, _DAMAGE_LISTED)
+        elif isinstance(piece, Document) and not self.format.self_contained:
+            self._patience.renew()
+            yield from self._feed(self.format, piece)
+        elif self.format is not console.FORMAT:  # which shares its stream by design
+            yield from self._report(piece.place, _NOT_A_RECORD, _STRAY_LISTED)
+
+    def _end_list(self) -> Read:
+        if self._list:
+            messages, self._list = self._list, []
+            yield from self._messages(messages, afresh=False)
+
+    def _messages(self, messages: list[Document], *, afresh: bool) -> Read:
+        """A list that is read `afresh` as it grows gets a decoder of its own, so that it stays the same run."""
+        whole: dict[str, Json] = {"messages": [message.value for message in messages]}
+        if format_ := format_of(whole):
+            if afresh:
+                self._decoders.pop(format_.name, None)
+            yield from self._feed(format_, Document(whole, messages[0].place))
+        else:
+            yield from self._report(messages[0].place, "not a list of chat messages", _DAMAGE_LISTED)
+
+    def _feed(self, format_: Format, document: Document) -> Read:
+        if (decoder := self._decoders.get(format_.name)) is None:
+            decoder = self._decoders[format_.name] = format_.decoder(self._origin)
+        return self._guarded(lambda: decoder.feed(document.value), document.place)
+
+    def _guarded(self, read: Callable[[], Iterable[Record]], place: int | str | None) -> Read:
+        try:
+            yield from read()
+        except ValueError as error:
+            yield from self._report(place, str(error), _DAMAGE_LISTED)
+        except Exception as error:  # a fault of ours on one record must not hide the others
+            yield from self._report(place, f"unexpected {type(error).__name__}: {error}", _DAMAGE_LISTED)
+
+    def _report(self, place: int | str | None, cause: str, most: int) -> Iterator[Problem]:
+        self._listed[most] += 1
+        if self._listed[most] <= most:
+            yield self.problem(place, cause)
+        elif self._listed[most] == most + 1:
+            yield self.problem(place, f"{cause}; after {most} of these, no more are listed")

@@ -1,0 +1,216 @@
+"""JSON objects in text: one a line, pretty-printed, back to back, in arrays, or among a program's other output."""
+
+import re
+from collections.abc import Generator, Iterator
+
+from ..values import Json, as_dict
+from .json_extent import Malformed, end_of_object, opening_of, skippable
+from .limits import MEGABYTE, NESTING, RECORD_BYTES, TOO_DEEP, TOO_LARGE, Patience, decode_record
+from .stage import Damage, Document, ListEnd, Long, Piece, Stray
+
+_BOM = b"\xef\xbb\xbf"
+# Files joined with `cat` have byte-order marks in the middle.
+_BLANK = re.compile(rb"[ \t\r\n]*+(?:%b[ \t\r\n]*+)*+" % _BOM)
+_OBJECT = re.compile(rb'\{\s*+["}]')
+_LIST = re.compile(rb'\[[\s\[]*+(?:\]|\{\s*+["}])')
+_TOO_SOON = re.compile(rb"(?:\[[\s\[]*+)?+(?:\{\s*+)?+\Z|\xef\xbb?\Z")
+_LINE_OR_OBJECT = re.compile(rb'\n|\{\s*+(?:"|\Z)')
+_INDENT = re.compile(rb"[ \t]*+")
+_AFTER_WHOLE = re.compile(rb"[ \t]*+(?:[\r\n{]|,\s*+\{|\]|\Z)")
+
+_BATCH = 256 * 1024
+_LONG = 16 * MEGABYTE
+_OPENING_BYTES = 64 * 1024
+_SALVAGE_FAILURES = 32
+
+Step = Generator[Piece, None, bool]  # returns whether to go on, or to wait for more bytes
+
+
+class Text:
+    """Between records we expect another. After damage or stray text we are lost, and look for the next one.
+
+    We are back on track at the next line that is indented no deeper than what went wrong. Objects met on the way are
+    offered as salvage: a writer that died in mid-record appends its next record to the same line.
+    """
+
+    def __init__(self, patience: Patience) -> None:
+        self._patience = patience
+        self._data = bytearray()
+        self._plain = self._data
+        self._at = 0
+        self._line = 1
+        self._indent = 0  # of the current line, as far as it has been seen
+        self._in_indent = True
+        self._lists = 0
+        self._lost_below: int | None = None
+        self._salvage_failures = 0
+        self._retry_at = _BATCH
+        self._fresh = False
+        self._announced = False
+
+    def feed(self, data: bytes) -> Iterator[Piece]:
+        self._data += data
+        self._fresh = True
+        return self.drain(False) if len(self._data) >= self._retry_at else iter(())
+
+    def drain(self, final: bool) -> Iterator[Piece]:
+        if not (self._fresh or final):
+            return
+        self._fresh = False
+        self._plain = skippable(self._data)
+        while self._at < len(self._data) and (
+            yield from (self._expect(final) if self._lost_below is None else self._search(final))
+        ):
+            pass
+        self._plain = self._data
+        del self._data[: self._at]
+        self._at = 0
+        # An unfinished record is scanned again only when it has doubled, which keeps the time linear.
+        self._retry_at = min(max(_BATCH, 2 * len(self._data)), RECORD_BYTES + 1)
+        if final and self._lists:
+            yield Damage(self._line, "the list is cut off by the end of the file")
+
+    def _expect(self, final: bool) -> Step:
+        data = self._data
+        blank = _BLANK.match(data, self._at)
+        if blank and blank.end() > self._at:
+            self._patience.spend(blank.end() - self._at, pieces=0)
+            self._advance(blank.end())
+        at = self._at
+        if _OBJECT.match(data, at):
+            return (yield from self._object(final))
+        if at == len(data) or (not final and len(data) - at < _BATCH and _TOO_SOON.match(data, at)):
+            return False
+        if self._lists and data[at] in b",]":
+            if data[at] in b"]":
+                self._lists -= 1
+                yield ListEnd()
+        elif _LIST.match(data, at, at + _BATCH):
+            self._lists += 1
+            if self._lists > NESTING:
+                yield Damage(self._line, TOO_DEEP)
+                self._lists, self._lost_below, self._salvage_failures = 0, self._indent, _SALVAGE_FAILURES
+            yield ListEnd()
+        else:
+            cut = final and _TOO_SOON.match(data, at)
+            yield Damage(self._line, "record is cut off by the end of the file") if cut else Stray(self._line)
+            self._lists *= not cut
+            self._lost_below = len(data) if not cut else 0
+        self._patience.spend(1, pieces=not self._lists or data[at] not in b",")
+        self._advance(at + 1)
+        return True
+
+    def _object(self, final: bool) -> Step:
+        start, line = self._at, self._line
+        end = self._extent(final)
+        if end is None:
+            if len(self._data) - start >= _LONG and not self._announced:
+                self._announced = True
+                yield Long(opening_of(bytes(self._plain[start : start + _LONG])))
+            return False
+        if isinstance(end, Malformed):
+            yield Damage(line, end.cause, self._opening(end.at))
+            self._lists *= end.at < len(self._data)  # a cut is reported once
+            self._lost_below = self._indent
+            self._salvage_failures = _SALVAGE_FAILURES if end.cause in (TOO_DEEP, TOO_LARGE) else 0
+            self._advance(start + 1)
+            return True
+        piece = self._decode(end, salvaged=False)
+        self._patience.spend(0)
+        yield piece
+        self._patience.spend(end - start, pieces=0)
+        self._advance(end)
+        return True
+
+    def _extent(self, final: bool) -> int | Malformed | None:
+        """Where the object at hand ends, what is wrong with it, or None to wait for the rest."""
+        start, size = self._at, len(self._data)
+        try:
+            end = end_of_object(self._plain, start)
+        except RecursionError:
+            return Malformed(start + NESTING, TOO_DEEP)
+        if (end.at if isinstance(end, Malformed) else end or size) - start > RECORD_BYTES:
+            return Malformed(start + RECORD_BYTES, TOO_LARGE)
+        if end is None:
+            return Malformed(size, "record is cut off by the end of the file") if final else None
+        if isinstance(end, Malformed):
+            return Malformed(end.at, self._explain(end))
+        return end
+
+    def _opening(self, end: int) -> Json:
+        return opening_of(bytes(self._plain[self._at : min(end, self._at + _OPENING_BYTES)]))
+
+    def _explain(self, error: Malformed) -> str:
+        if self._data[error.at - 1 : error.at + 1].strip(b"\r\n") != self._data[error.at - 1 : error.at + 1]:
+            line = self._line + self._data.count(b"\n", self._at, error.at - 1)
+            if line == self._line:
+                return "record is cut off by the end of the line"
+        line = self._line + self._data.count(b"\n", self._at, error.at)
+        return f"record is not valid JSON: {error.cause}" + (f" on line {line}" if line != self._line else "")
+
+    def _decode(self, end: int, *, salvaged: bool) -> Document | Damage:
+        try:
+            with memoryview(self._data) as whole, whole[self._at : end] as record:
+                value = decode_record(record)
+        except ValueError as error:
+            return Damage(self._line, str(error), self._opening(end))
+        return Document(as_dict(value), self._line, self._lists > 0, salvaged)
+
+    def _search(self, final: bool) -> Step:
+        data, start = self._data, self._at
+        if self._in_indent:
+            return (yield from self._look_at_line())
+        if self._salvage_failures < _SALVAGE_FAILURES:
+            at = found.start() if (found := _LINE_OR_OBJECT.search(data, start)) else -1
+        else:
+            at = data.find(b"\n", start)
+        stop = len(data) if at < 0 else at + (data[at] in b"\n")
+        self._patience.spend(stop - start, pieces=0, binary=data.find(b"\0", start, stop) >= 0)
+        self._advance(stop)
+        return (yield from self._salvage(final)) if stop == at else True
+
+    def _look_at_line(self) -> Step:
+        indent = _INDENT.match(self._data, self._at)
+        at = indent.end() if indent else self._at
+        self._patience.spend(at - self._at, pieces=at < len(self._data))
+        self._advance(at)
+        if at == len(self._data):
+            return False
+        self._in_indent = False
+        if self._indent <= (self._lost_below or 0) and self._data[at] not in b"}\r\n":
+            if self._data[at] in b"]" and not self._lists:
+                return True
+            if self._data[at] in b"[" and self._indent == 0 and self._lists:
+                self._lists = 0
+                yield ListEnd()
+            self._lost_below, self._salvage_failures = None, 0
+        return True
+
+    def _salvage(self, final: bool) -> Step:
+        data, start = self._data, self._at
+        end = self._extent(final)
+        if end is None or (not final and isinstance(end, int) and not data[end : end + 8].strip(b" \t,")):
+            return False
+        if isinstance(end, Malformed):
+            self._salvage_failures += _SALVAGE_FAILURES if end.cause in (TOO_DEEP, TOO_LARGE) else 1
+            self._advance(start + 1)
+            return True
+        # A fragment of a damaged record is followed by more of it, or closes at a deeper indent.
+        last_line = data.rfind(b"\n", start, end)
+        whole = _AFTER_WHOLE.match(data, end) and (last_line < 0 or end - last_line == 2)
+        if whole and isinstance(piece := self._decode(end, salvaged=True), Document):
+            yield piece
+        self._patience.spend(end - start)
+        self._advance(end)
+        return True
+
+    def _advance(self, to: int) -> None:
+        data, at = self._data, self._at
+        if (last := data.rfind(b"\n", at, to)) >= 0:
+            self._line += data.count(b"\n", at, last + 1)
+            self._indent, self._in_indent, at = 0, True, last + 1
+        if self._in_indent and at < to and (indent := _INDENT.match(data, at, to)):
+            self._indent += indent.end() - at
+            self._in_indent = indent.end() == to
+        if to > self._at:
+            self._at, self._announced = to, False
