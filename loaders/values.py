@@ -81,3 +81,8 @@ def first(values: dict[str, Json], *keys: str) -> Json:
         if (value := values.get(key)) is not None:
             return value
     return None
+
+
+def text_of(values: dict[str, Json], *keys: str) -> str | None:
+    """The value of the first key that has one, as text that is not empty."""
+    return as_text(first(values, *keys)) or None

@@ -1,0 +1,151 @@
+"""How what the model was given compares with what the tool returned."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+
+from .payloads import Scalar, expand, leaves, parse, unescape
+from .steps import Delivery
+from .values import Json, as_text
+
+_LOSS = r"(?:truncated|omitted|elided|clipped|snipped|shortened|trimmed|cut off|too (?:long|large)|截断|省略)"
+_MARKER = re.compile(
+    rf"""(?:\.{{3}}|…)?\s?(?:
+        \[[^\[\]"'\n]{{0,80}}{_LOSS}[^\[\]"\n]{{0,120}}\] | <[^<>"\n]{{0,80}}{_LOSS}[^<>"\n]{{0,120}}>
+      | [(（](?:\.{{3}}|…|output|result|content|response|text|\d++|chars|characters|lines|已|内容|结果|\s)*
+        {_LOSS}[^()（）\n]{{0,80}}[)）]
+      | [\[(]\+?\d[\d,]*\ more\ \w+[\])]
+    )(?:\s?(?:\.{{3}}|…))?
+    | (?:\.{{3}}|…|-{{3}})\s?(?:[\d,]+\ \w+\ |output\ |已)?{_LOSS}(?:\s?(?:\.{{3}}|…|-{{3}}))?
+    | ^(?:warning:\ )?(?:(?:output|result|response|content)\ (?:was\ |is\ )?{_LOSS}|truncated\ output)[^\n]{{0,80}}""",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
+)
+_HINTS = ("runcated", "RUNCATED", "mitted", "elided", "lipped", "nipped", "hortened", "rimmed", "cut off", "too l",
+          " more ", "截断", "省略")  # fmt: skip
+_MARKER_REACH = 200
+_PUNCTUATION = re.compile(r"[^\w.-]+|[.-](?!\d)")
+_WORD = re.compile(r"[^\W\d]+|-?\d+(?:\.\d+)?")
+_CONTENT_KEYS = ("content", "data", "result", "output", "value", "response", "body", "text")
+_ANCHOR = 24  # characters of the raw text that show where it starts inside a wrapper
+
+
+def cut_marker(text: str) -> re.Match[str] | None:
+    """Words such as `...[truncated]` that something put in place of what it took out."""
+    for hint in _HINTS:
+        at = text.find(hint)
+        while at >= 0:
+            if marker := _MARKER.search(text, max(at - _MARKER_REACH, 0), at + 2 * _MARKER_REACH):
+                return marker
+            at = text.find(hint, at + _MARKER_REACH)
+    return None
+
+
+def compare(raw: str, injected: str) -> Delivery:
+    if raw == injected or raw.strip() == injected.strip():
+        return "same"
+    returned, given = parse(raw), parse(injected)
+    if returned == given:
+        return "reformatted"
+    returned, given = expand(returned), expand(given)
+    if _is_content_of(given, returned) or (_is_nothing(returned) and _is_nothing(given)):
+        return "reformatted"
+    if isinstance(returned, (dict, list)) and isinstance(given, (dict, list)):
+        verdict = _compare_data(returned, given)
+        if verdict != "changed" or len(_fields(given)) > 2:
+            return verdict
+    return _compare_text(as_text(returned), _plain(given))
+
+
+def is_inside(raw: str, text: str) -> bool:
+    """Whether the text holds the start of the raw result, however that was serialised."""
+    start = _squeeze(raw[: 20 * _ANCHOR])[: 3 * _ANCHOR]
+    return bool(start) and start in _squeeze(text)
+
+
+def shared_start(one: str, other: str) -> int:
+    """How many characters the two have in common before they part."""
+    return bisect_left(range(min(len(one), len(other))), True, key=lambda end: not one.startswith(other[: end + 1]))
+
+
+def _is_nothing(value: Json) -> bool:
+    return value in (None, "", [], {})
+
+
+def _is_content_of(given: Json, returned: Json) -> bool:
+    """What stands around the content, a status or a request id, is no loss."""
+    if given == returned:
+        return True
+    if not isinstance(returned, dict):
+        return False
+    containers = [item for item in returned.values() if isinstance(item, (dict, list)) and item]
+    return any(key in returned and returned[key] == given for key in _CONTENT_KEYS) and containers in ([], [given])
+
+
+def _fields(value: Json) -> Counter[tuple[str, Scalar]]:
+    return Counter(
+        (path.rpartition(".")[2].partition("[")[0], leaf) for path, leaf in leaves(value) if leaf is not None
+    )
+
+
+def _compare_data(returned: Json, given: Json) -> Delivery:
+    before, after = _fields(returned), _fields(given)
+    lost, gained = before - after, after - before
+    if not Counter(as_text(leaf) for _, leaf in lost.elements()) - Counter(
+        as_text(leaf) for _, leaf in gained.elements()
+    ):
+        return "reformatted"
+    lost_by_key: dict[str, list[Scalar]] = {}
+    for key, leaf in lost:
+        lost_by_key.setdefault(key, []).append(leaf)
+    if not all(_is_shortened(leaf, lost_by_key[key]) for key, leaf in gained if key in lost_by_key):
+        return "changed"
+    notices = [key for key, _ in gained if key not in lost_by_key]
+    return "cut" if len(notices) <= 3 and (before & after or not notices) else "changed"
+
+
+def _is_shortened(leaf: Scalar, originals: list[Scalar]) -> bool:
+    if not isinstance(leaf, str):
+        return False
+    start = leaf.rstrip(".… ")
+    return cut_marker(leaf) is not None or any(isinstance(old, str) and old.startswith(start) for old in originals)
+
+
+def _plain(given: Json) -> str:
+    """A cut text may sit alone in a wrapper."""
+    while isinstance(given, (dict, list)) and len(given) == 1:
+        given = next(iter(given.values() if isinstance(given, dict) else given))
+    return as_text(given)
+
+
+def _squeeze(text: str) -> str:
+    """What is left when quotes, spaces, escapes and the spelling of constants do not count."""
+    return _PUNCTUATION.sub("", unescape(unescape(text))).lower().replace("none", "null")
+
+
+def _compare_text(raw: str, injected: str) -> Delivery:
+    whole, given = _squeeze(raw), _squeeze(injected)
+    if whole in given:
+        return "reformatted"
+    marker = cut_marker(injected)
+    if marker and not cut_marker(raw):
+        return "cut"
+    if len(given) < len(whole) and _is_part(given[max(given.find(whole[:_ANCHOR]), 0) :], whole):
+        return "cut"
+    before, after = _words(raw), _words(injected)
+    if isinstance(data := parse(raw), (dict, list)):
+        if _words(" ".join(as_text(leaf) for _, leaf in leaves(data))) <= after:
+            return "reformatted"
+    elif before <= after and len(given) >= len(whole):
+        return "reformatted"
+    return "cut" if after < before and len(given) < len(whole) else "changed"
+
+
+def _is_part(given: str, whole: str) -> bool:
+    """The start, the end, or both ends. A cut through an escape or a constant leaves a few stray characters."""
+    head = shared_start(given, whole)
+    rest = given[head:]
+    return whole.endswith(rest) or (len(rest) <= 5 and head >= _ANCHOR and len(whole) - head > 12)
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(unescape(text).lower())) - {"none", "null"}

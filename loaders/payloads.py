@@ -1,0 +1,120 @@
+"""Reading the data in a payload, which may be JSON, a Python repr, either inside the other, or cut off."""
+
+import re
+from collections.abc import Iterator
+
+from .values import Json, decode, encode
+
+Scalar = bool | int | float | str | None
+
+_DEEPEST = 200
+_OPENS_A_CONTAINER = re.compile(r"\s*[\[{]")
+_REPR_TOKEN = re.compile(
+    r"""'(?P<single>(?:[^'\\]++|\\.)*+)(?P<single_end>'|\\?\Z)
+      | "(?P<double>(?:[^"\\]++|\\.)*+)(?P<double_end>"|\\?\Z)
+      | (?P<key>(?<![\d.])-?\d++)(?=:)
+      | True | False | None | \( | ,?\)""",
+    re.VERBOSE | re.DOTALL,
+)
+_REPR_WORDS = {"True": "true", "False": "false", "None": "null", "(": "[", ")": "]", ",)": "]"}
+_ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\x[0-9a-fA-F]{2}|\\U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|\\.", re.DOTALL)
+_SHORT_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"', "/": "/"}
+
+
+def opens_a_container(text: str) -> bool:
+    return _OPENS_A_CONTAINER.match(text) is not None
+
+
+def parse(text: str) -> Json:
+    """The value that the text spells, or the text itself if it spells none."""
+    if opens_a_container(text):
+        if not text.rstrip().endswith(("]", "}")):
+            return text
+        if not text.lstrip("[{ ").startswith("'"):
+            try:
+                return decode(text)
+            except ValueError:
+                pass
+    elif not (text.startswith('"') and text.endswith('"')) and not _is_literal(text):
+        return text
+    try:
+        return decode(_repr_as_json(text))
+    except ValueError:
+        return text
+
+
+def parse_start(text: str) -> Json:
+    """What survives of a list or an object that was cut off, or None. The last value may be cut too."""
+    import jiter
+
+    if not opens_a_container(text):
+        return None
+    try:
+        return jiter.from_json(_repr_as_json(text).encode(), partial_mode="trailing-strings")
+    except ValueError:
+        return None
+
+
+def parse_if_text(value: Json) -> Json:
+    return parse(value) if isinstance(value, str) else value
+
+
+def expand(value: Json, depth: int = 0) -> Json:
+    """The value with every list or object that is held in a string taken out of it."""
+    if depth > _DEEPEST:
+        return value
+    if isinstance(value, str):
+        if not opens_a_container(value) and not value.startswith(('"{', '"[')):
+            return value
+        inner = parse(value)
+        return value if inner is value else expand(inner, depth + 1)
+    if isinstance(value, dict):
+        return {key: expand(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [expand(item, depth + 1) for item in value]
+    return value
+
+
+def leaves(value: Json) -> Iterator[tuple[str, Scalar]]:
+    """Each scalar in order, with a path such as `items[2].price`."""
+    waiting: list[tuple[str, Json]] = [("", value)]
+    while waiting:
+        path, item = waiting.pop()
+        if isinstance(item, dict):
+            prefix = f"{path}." if path else ""
+            waiting.extend([(prefix + key, item[key]) for key in reversed(item)])
+        elif isinstance(item, list):
+            waiting.extend([(f"{path}[{index}]", item[index]) for index in range(len(item) - 1, -1, -1)])
+        else:
+            yield path, item
+
+
+def unescape(text: str) -> str:
+    """The text with JSON's and Python's backslash escapes decoded."""
+    return _ESCAPE.sub(_unescape_one, text) if "\\" in text else text
+
+
+def _unescape_one(match: re.Match[str]) -> str:
+    escape = match[0]
+    if len(escape) == 2:
+        return _SHORT_ESCAPES.get(escape[1], escape)
+    if escape[1] == "u":
+        return bytes.fromhex(escape.replace("\\u", "")).decode("utf-16-be", "replace")
+    return chr(int(escape[2:], 16)).encode(errors="replace").decode()
+
+
+def _is_literal(text: str) -> bool:
+    return len(text) < 40 and re.fullmatch(r"null|true|false|None|True|False|-?\d[\d.eE+-]*", text.strip()) is not None
+
+
+def _repr_as_json(text: str) -> str:
+    return _REPR_TOKEN.sub(_token_as_json, text)
+
+
+def _token_as_json(match: re.Match[str]) -> str:
+    if match["key"]:
+        return f'"{match["key"]}"'
+    if not match.lastgroup:
+        return _REPR_WORDS[match[0]]
+    quoted = encode(unescape(match["single"] or match["double"] or ""))
+    return quoted if match[match.lastgroup] in ("'", '"') else quoted[:-1]
