@@ -11,7 +11,9 @@ from .values import Json
 
 Status = Literal["complete", "running", "incomplete"]
 SpanRole = Literal["agent", "model", "tool", "retrieval", "harness", "plumbing", "placeholder"]
-GapKind = Literal["no_content", "dropped_attributes", "cut_values", "no_tool_spans", "no_tool_results", "no_times"]
+GapKind = Literal[
+    "no_content", "dropped_attributes", "cut_values", "no_tool_spans", "no_tool_results", "no_times", "derived_times"
+]
 
 
 class Node(Struct, frozen=True):
@@ -87,8 +89,17 @@ class Run(Struct, frozen=True, kw_only=True, eq=False, dict=True):
 
     @property
     def prompt(self) -> str | None:
-        """The user's latest message."""
-        return self.user_steps[-1].text if self.user_steps else None
+        """The user's latest message, which a resumed run has only in its history."""
+        if self.user_steps:
+            return self.user_steps[-1].text
+        history = self.model_steps[0].context if self.model_steps else ()
+        return next((message.text for message in reversed(history) if message.role == "user"), None)
+
+    @property
+    def tool_calls(self) -> int:
+        """Where tools have spans, a request with neither a span nor a result never ran."""
+        ran = sum(step.has_span or step.injected is not None for step in self.tool_steps)
+        return ran if any(step.has_span for step in self.tool_steps) else len(self.tool_steps)
 
     @property
     def input_tokens(self) -> int | None:

@@ -1,0 +1,154 @@
+"""Which model calls share a context, and what entered and left it from one call to the next."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ..conventions.readings import ModelCall
+from ..delivery import shared_start
+from ..messages import History, Message
+from .activity import Act
+
+_THREADS_TRIED = 16  # of one agent, the latest first
+
+
+class Exchange(Struct, eq=False):
+    """A model call in its thread."""
+
+    act: Act[ModelCall]
+    thread: int
+    previous: "Exchange | None"
+    context: Sequence[Message]
+    whole: bool
+    added: tuple[Message, ...]
+    removed: tuple[Message, ...]
+    system: tuple[Message, ...]
+    sent: bool = True  # False for the messages that a log ends on, which no call answered
+    next: "Exchange | None" = None
+
+    @property
+    def output(self) -> Message | None:
+        return self.act.reading.output
+
+    @property
+    def is_nested(self) -> bool:
+        return self.act.setting.tool_row is not None
+
+
+class _Thread:
+    def __init__(self, number: int) -> None:
+        self.number = number
+        self.last: Exchange | None = None
+        self.seen: set[Message] = set()
+        self.history: list[Message] | None = None  # kept while calls only add to it
+
+    def add(self, act: Act[ModelCall]) -> Exchange:
+        request, last = act.reading.request, self.last
+        messages, whole = (request.messages, request.whole) if request else ([], False)
+        if act.reading.continues:
+            exchange = self._continue(act, messages, whole)
+        else:
+            self.history = None
+            added, removed = self._changes(messages, whole)
+            exchange = Exchange(act, self.number, last, messages, whole, added, removed, _system(messages))
+        self.seen.update(exchange.added)
+        if last:
+            last.next = exchange
+        self.last = exchange
+        return exchange
+
+    def _continue(self, act: Act[ModelCall], messages: list[Message], whole: bool) -> Exchange:
+        last = self.last
+        if self.history is None:
+            self.history = list(last.context) if last else []
+        added = [message for message in messages if message.role != "system" or message not in self.seen]
+        if last and last.output:
+            added.insert(0, last.output)
+        self.history += added
+        system = last.system if last else _system(messages)
+        whole = whole and last is not None and last.whole
+        return Exchange(act, self.number, last, History(self.history), whole, tuple(added), (), system)
+
+    def _changes(self, messages: list[Message], whole: bool) -> tuple[tuple[Message, ...], tuple[Message, ...]]:
+        if self.last is None:
+            return tuple(messages), ()
+        if not (whole and self.last.whole):
+            return tuple(message for message in messages if message not in self.seen), ()
+        before = self.last.context
+        if messages[: len(before)] == (before if isinstance(before, list) else list(before)):
+            return tuple(messages[len(before) :]), ()
+        return tuple(reversed(_without(messages[::-1], before))), tuple(_without(before, messages))
+
+
+def _without(messages: Sequence[Message], others: Sequence[Message]) -> list[Message]:
+    surplus = Counter(messages) - Counter(others)
+    left: list[Message] = []
+    for message in messages:
+        if surplus[message] > 0:
+            surplus[message] -= 1
+            left.append(message)
+    return left
+
+
+def _system(messages: list[Message]) -> tuple[Message, ...]:
+    end = next((place for place, message in enumerate(messages) if message.role != "system"), len(messages))
+    return tuple(messages[:end])
+
+
+def thread_calls(calls: list[Act[ModelCall]]) -> list[Exchange]:
+    threads: dict[tuple[int | None, str], list[_Thread]] = {}
+    exchanges: list[Exchange] = []
+    count = 0
+    for act in calls:
+        its_agents = threads.setdefault((act.setting.tool_row, act.reading.agent or act.setting.agent), [])
+        thread = _thread_of(act, its_agents[: -_THREADS_TRIED - 1 : -1])
+        if thread is None:
+            thread = _Thread(count)
+            count += 1
+        elif its_agents[-1] is not thread:
+            its_agents.remove(thread)
+        if not its_agents or its_agents[-1] is not thread:
+            its_agents.append(thread)
+        exchanges.append(thread.add(act))
+    return exchanges
+
+
+def _thread_of(act: Act[ModelCall], candidates: list[_Thread]) -> _Thread | None:
+    request = act.reading.request
+    if not candidates:
+        return None
+    if act.reading.continues or request is None:
+        return next((t for t in candidates if t.last and t.last.act.setting == act.setting), candidates[0])
+    for test in (_carries_on, _starts_again):
+        for thread in candidates:
+            if thread.last and test(thread.last, act, request.messages):
+                return thread
+    return None if request.whole and candidates[0].last and candidates[0].last.whole else candidates[0]
+
+
+def _carries_on(last: Exchange, act: Act[ModelCall], messages: list[Message]) -> bool:
+    """The request holds the thread's last output or, after a failed call, its last input."""
+    link = last.output or (last.context[-1] if last.context else None)
+    if link not in reversed(messages):
+        requested = {request.call_id for request in link.requests if request.call_id} if link else set[str]()
+        if not any(message.call_id in requested for message in messages[-len(requested) :]):
+            return False
+    system = _system(messages)
+    if system == last.system or not system or not last.system:
+        return True
+    # Another agent can take over the same history. A prompt that only moves a little is the same agent's.
+    before, after = last.system[0].text, system[0].text
+    same_tools = bool(act.reading.tools) and act.reading.tools == last.act.reading.tools
+    return same_tools or shared_start(before, after) > 0.8 * min(len(before), len(after))
+
+
+def _starts_again(last: Exchange, act: Act[ModelCall], messages: list[Message]) -> bool:
+    """The same instructions after the last call ended, with the history rewritten or gone."""
+    ended = last.act.span.end_ns
+    if _system(messages) != last.system or ended is None or ended > act.span.start_ns + 1_000_000:
+        return False
+    if last.output is None or last.output.requests or not set(last.context).isdisjoint(messages[len(last.system) :]):
+        return True
+    # One agent's separate prompts, such as a summary for each document, share nothing.
+    return act.setting.agent_row is None or act.setting.agent_row != last.act.setting.agent_row

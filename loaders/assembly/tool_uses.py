@@ -1,0 +1,173 @@
+"""Joining a tool's span to the request that asked for it, and to the message that carried its result back."""
+
+from collections import deque
+
+from msgspec import Struct
+
+from ..conventions.readings import ToolCall
+from ..conventions.run_details import span_error
+from ..conventions.wrappers import unwrap_arguments, unwrap_result
+from ..delivery import is_inside
+from ..messages import Message, ToolRequest
+from ..values import Json, as_dict, as_text
+from .activity import Act
+from .threads import Exchange
+
+_REQUESTS_TRIED = 64  # of one tool, when a span has no call id
+
+
+class ToolUse(Struct, eq=False):
+    name: str
+    arguments: Json
+    call_id: str | None
+    requested_by: Exchange | None = None
+    act: Act[ToolCall] | None = None
+    raw: str | None = None
+    error: str | None = None
+    message: Message | None = None
+    injected_in: Exchange | None = None
+
+
+class ToolUses:
+    def __init__(self, exchanges: list[Exchange], spans: list[Act[ToolCall]]) -> None:
+        self.uses: list[ToolUse] = []
+        self.earlier: list[ToolUse] = []  # in history that this run did not make
+        self._by_id: dict[str, list[ToolUse]] = {}
+        self._unrun: dict[str, list[ToolUse]] = {}
+        self._waiting: dict[int, list[ToolUse]] = {}  # for a result, by thread
+        self._unrequested: list[ToolUse] = []
+        self._known: set[Message] = set()
+        pending = deque(spans)
+        for exchange in exchanges:
+            self._recover_requests(exchange)
+            start = exchange.act.span.start_ns
+            while pending and (pending[0].span.start_ns < start or self._is_due(pending[0], start)):
+                self._add_span(pending.popleft())
+            self._take_results(exchange)
+            if exchange.output:
+                self._add_requests(exchange.output, exchange)
+        for act in pending:
+            self._add_span(act)
+
+    def _is_due(self, act: Act[ToolCall], start_ns: int) -> bool:
+        """With a coarse clock, a quick tool and the next model call start at the same time."""
+        return act.span.start_ns == start_ns and bool(self._unrun.get(act.reading.name or ""))
+
+    def _add_requests(self, message: Message, exchange: Exchange) -> None:
+        self._known.add(message)
+        for request in message.requests:
+            use = ToolUse(request.name, request.arguments, request.call_id, exchange)
+            self._unrun.setdefault(use.name, []).append(use)
+            self._waiting.setdefault(exchange.thread, []).append(use)
+            self._add(use)
+
+    def _add(self, use: ToolUse) -> None:
+        self.uses.append(use)
+        if use.call_id:
+            self._by_id.setdefault(use.call_id, []).append(use)
+
+    def _recover_requests(self, exchange: Exchange) -> None:
+        """A call whose output was not recorded still shows in the next request's history."""
+        previous = exchange.previous
+        if previous is None:
+            self._read_history(exchange.added)
+        elif previous.output is None:
+            for message in exchange.added:
+                new = [r for r in message.requests if r.call_id not in self._by_id]
+                if new and message not in self._known:
+                    self._add_requests(message, previous)
+
+    def _read_history(self, messages: tuple[Message, ...]) -> None:
+        asked: dict[str | None, ToolRequest] = {}
+        for message in messages:
+            asked.update((request.call_id, request) for request in message.requests)
+            request = asked.get(message.call_id) if message.role == "tool" else None
+            if request and message.call_id not in self._by_id and message not in self._known:
+                self._known.add(message)
+                self.earlier.append(ToolUse(request.name, request.arguments, request.call_id, message=message))
+
+    def _add_span(self, act: Act[ToolCall]) -> None:
+        call = act.reading
+        raw, said = (None, {}) if call.result is None else unwrap_result(call.result)
+        name, arguments = call.name or "", unwrap_arguments(call.arguments)
+        call_id = call.call_id or as_text(said.get("tool_call_id")) or None
+        use = self._request_for(name, arguments, call_id)
+        if use is None:
+            use = ToolUse(name, arguments, call_id)
+            self._unrequested.append(use)
+            self._add(use)
+        else:
+            self._unrun[use.name].remove(use)
+            if isinstance(arguments, dict) and arguments:
+                use.arguments = arguments
+        error = span_error(act.span)
+        use.act, use.raw = act, raw
+        use.error = error if error is not None else "" if said.get("status") == "error" else call.error
+
+    def _request_for(self, name: str, arguments: Json, call_id: str | None) -> ToolUse | None:
+        if same_id := [use for use in self._by_id.get(call_id or "", [])[-8:] if use.act is None]:
+            return _oldest_of_latest([use for use in same_id if use.name == name] or same_id)
+        unrun = [use for use in self._unrun.get(name, [])[-_REQUESTS_TRIED:] if not (call_id and use.call_id)]
+        alike = [use for use in unrun if _same_arguments(use.arguments, arguments)]
+        candidates = alike or [use for use in unrun if use.injected_in is None]
+        return _oldest_of_latest(candidates) if candidates else None
+
+    def _take_results(self, exchange: Exchange) -> None:
+        waiting = self._waiting.pop(exchange.thread, [])
+        unnamed: list[Message] = []
+        for message in exchange.added:
+            if message.role != "tool":
+                continue
+            if same_id := [use for use in self._by_id.get(message.call_id or "", [])[-8:] if use.message is None]:
+                _deliver(_oldest_of_latest(same_id), message, exchange)
+            elif message.call_id not in self._by_id and message not in self._known:
+                unnamed.append(message)
+        _deliver_by_order([use for use in waiting if use.message is None], unnamed, exchange)
+        for use in waiting:
+            if use.message is None and use.call_id and exchange.removed:  # an equal message may have just left
+                found = next((m for m in reversed(exchange.context) if m.call_id == use.call_id), None)
+                if found:
+                    _deliver(use, found, exchange)
+        for use in [*waiting, *self._unrequested]:
+            _deliver_by_content(use, exchange)
+        self._unrequested.clear()
+
+
+def _oldest_of_latest(uses: list[ToolUse]) -> ToolUse:
+    """Ids and arguments get reused, so the nearest model call wins; within it, the first request."""
+    return next(use for use in uses if use.requested_by is uses[-1].requested_by)
+
+
+def _same_arguments(requested: Json, recorded: Json) -> bool:
+    if requested == recorded:
+        return True
+    values = list(as_dict(requested).values())
+    if isinstance(recorded, dict):  # the tool's defaults may have been filled in
+        return bool(values) and all(recorded.get(key) == value for key, value in as_dict(requested).items())
+    return values == recorded or (len(values) == 1 and as_text(values[0]) == as_text(recorded))
+
+
+def _deliver(use: ToolUse, message: Message, exchange: Exchange) -> None:
+    use.message, use.injected_in = message, exchange
+
+
+def _deliver_by_order(waiting: list[ToolUse], messages: list[Message], exchange: Exchange) -> None:
+    if len(messages) == 1 and messages[0].tool_name is None and messages[0].call_id is None:
+        for use in waiting:  # one message holds them all
+            _deliver(use, messages[0], exchange)
+        return
+    for message in messages:
+        named = [use for use in waiting if use.message is None and message.tool_name in (None, use.name)]
+        if named:
+            _deliver(next((use for use in named if use.raw == message.text), named[0]), message, exchange)
+
+
+def _deliver_by_content(use: ToolUse, exchange: Exchange) -> None:
+    """Agents that call tools in prose paste the result into an ordinary message."""
+    if use.message is not None or use.raw is None or len(use.raw) < 2:
+        return
+    own = exchange.previous.output if exchange.previous else None
+    for message in reversed(exchange.added):
+        if message is not own and (message.call_id is None or use.call_id is None) and is_inside(use.raw, message.text):
+            _deliver(use, message, exchange)
+            return

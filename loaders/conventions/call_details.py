@@ -1,0 +1,86 @@
+"""The parts of a model call besides its messages, which every vendor spells a little differently."""
+
+from ..messages import ToolDefinition
+from ..payloads import parse_if_text
+from ..steps import Finish, Usage
+from ..values import Json, as_dict, as_float, as_int, as_list, as_text, first
+from .chat import REPLY_TOOLS, ChatReader
+
+_SAMPLING = {
+    "temperature": ("temperature",),
+    "top_p": ("top_p", "topP"),
+    "top_k": ("top_k", "topK"),
+    "max_tokens": ("max_tokens", "max_completion_tokens", "max_output_tokens", "maxOutputTokens", "maxTokens"),
+    "seed": ("seed",),
+    "frequency_penalty": ("frequency_penalty", "frequencyPenalty"),
+    "presence_penalty": ("presence_penalty", "presencePenalty"),
+    "stop_sequences": ("stop_sequences", "stopSequences", "stop"),
+    "reasoning_effort": ("reasoning_effort", "reasoning.level", "reasoningEffort"),
+}
+_SAMPLING_NAMES = {spelling: name for name, spellings in _SAMPLING.items() for spelling in spellings}
+_FINISHES: dict[str, Finish] = {
+    **dict.fromkeys(("stop", "end_turn", "completed", "complete"), "stop"),
+    **dict.fromkeys(("tool_call", "tool_calls", "tool_use", "function_call"), "tool_call"),
+    **dict.fromkeys(("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"), "length"),
+    **dict.fromkeys(("content_filter", "content_filtered", "safety", "guardrail_intervened"), "content_filter"),
+    "stop_sequence": "stop_sequence",
+    "error": "error",
+}
+
+
+def read_sampling(values: dict[str, Json], prefix: str = "") -> dict[str, Json] | None:
+    sampling: dict[str, Json] = {}
+    for key, value in values.items():
+        if key.startswith(prefix) and (name := _SAMPLING_NAMES.get(key[len(prefix) :])) and value not in (None, []):
+            number = None if name == "stop_sequences" else as_float(value)
+            sampling[name] = parse_if_text(value) if number is None else int(number) if number % 1 == 0 else number
+    return sampling or None
+
+
+def read_finish(reasons: Json) -> Finish | None:
+    reasons = parse_if_text(reasons)
+    reason = reasons[-1] if isinstance(reasons, list) and reasons else reasons
+    return _FINISHES.get(as_text(reason).lower().replace("-", "_"))
+
+
+def read_usage(
+    input_tokens: Json, output_tokens: Json, cache_read: Json = None, cache_write: Json = None, reasoning: Json = None
+) -> Usage | None:
+    given, written = as_int(input_tokens), as_int(output_tokens)
+    if given is None and written is None:
+        return None
+    read, stored = as_int(cache_read) or 0, as_int(cache_write) or 0
+    if given is not None and read + stored > given:  # which proves that the input count left the cache out
+        given += read + stored
+    return Usage(given, written, read, stored, as_int(reasoning) or 0)
+
+
+def read_tools(definitions: Json, chat: ChatReader) -> tuple[ToolDefinition, ...] | None:
+    if definitions is None:
+        return None
+    return chat.once(("tools", as_text(definitions)), lambda: _read_tools(parse_if_text(definitions)))
+
+
+def _read_tools(definitions: Json) -> tuple[ToolDefinition, ...] | None:
+    if not isinstance(definitions, list):
+        return None
+    tools: list[ToolDefinition] = []
+    for entry in (as_dict(parse_if_text(entry)) for entry in definitions):
+        declared = as_list(first(entry, "function_declarations", "functionDeclarations"))
+        tools += map(_read_tool, map(as_dict, declared) if declared else [entry])
+    return tuple(tool for tool in tools if tool.name and tool.name not in REPLY_TOOLS)
+
+
+def _read_tool(entry: dict[str, Json]) -> ToolDefinition:
+    tool = as_dict(first(entry, "function", "toolSpec")) or entry
+    return ToolDefinition(
+        as_text(tool.get("name") or tool.get("type")),
+        as_text(tool.get("description")),
+        _schema(first(tool, "parameters", "inputSchema", "input_schema", "parameters_json_schema")),
+        _schema(first(tool, "outputSchema", "output_schema", "return_schema")),
+    )
+
+
+def _schema(schema: Json) -> Json:
+    schema = parse_if_text(schema)
+    return schema["json"] if isinstance(schema, dict) and schema.keys() == {"json"} else schema

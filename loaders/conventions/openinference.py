@@ -1,0 +1,146 @@
+"""OpenInference: `openinference.span.kind`, with messages flattened into indexed keys."""
+
+import re
+
+from ..messages import Message
+from ..payloads import opens_a_container, parse_if_text
+from ..runs import SpanRole
+from ..spans import Span
+from ..values import Json, as_dict, as_float, as_text, first, text_of
+from . import smolagents
+from .call_details import read_finish, read_sampling, read_tools, read_usage
+from .chat import ChatReader, Request
+from .genai import read_document
+from .indexed import Item, indexed, indexed_messages, indexed_request, whole_items
+from .readings import AgentCall, Convention, ModelCall, Retrieval, ToolCall
+
+_KINDS: dict[str, SpanRole] = {"LLM": "model", "TOOL": "tool", "AGENT": "agent", "RETRIEVER": "retrieval"}
+_TOKENS = (
+    "prompt",
+    "completion",
+    "prompt_details.cache_read",
+    "prompt_details.cache_write",
+    "completion_details.reasoning",
+)
+_RESPONSE_ID = re.compile(r'"id": ?"((?:chatcmpl-|resp_|msg_)[^"]+)"')
+_HIDDEN = "__REDACTED__"
+
+
+def _role(span: Span) -> SpanRole | None:
+    kind = span.attributes.get("openinference.span.kind")
+    if kind is None:
+        # The attribute limit can push out the key that names the kind.
+        lost = span.dropped_attributes and any(key.startswith("llm.input_messages.") for key in span.attributes)
+        return "model" if lost else None
+    return _KINDS.get(as_text(kind).upper(), "plumbing")
+
+
+def _model(span: Span, chat: ChatReader) -> ModelCall:
+    attributes = span.attributes
+    parameters = _object(attributes.get("llm.invocation_parameters"), chat)
+    schemas = [item.get("tool.json_schema") for item in indexed(attributes, "llm.tools.")]
+    response_id = _RESPONSE_ID.search(as_text(attributes.get("output.value")))
+    outputs = indexed_messages(indexed(attributes, "llm.output_messages."), chat, _message)
+    return ModelCall(
+        model=text_of(attributes, "llm.request.model_name") or text_of(parameters, "model", "model_name"),
+        snapshot=text_of(attributes, "llm.model_name"),
+        provider=text_of(attributes, "llm.provider", "llm.system"),
+        response_id=response_id[1] if response_id else None,
+        sampling=read_sampling(parameters),
+        tools=read_tools(schemas if schemas and not span.dropped_attributes else parameters.get("tools"), chat),
+        request=_request(span, chat),
+        continues=bool(parameters.get("previous_response_id")) or None,
+        output=chat.joined(outputs) or _plain_output(attributes, chat),
+        finish=read_finish(attributes.get("llm.finish_reason")),
+        usage=read_usage(*[attributes.get(f"llm.token_count.{name}") for name in _TOKENS]),
+        cost=as_float(attributes.get("llm.cost.total")),
+        agent=text_of(attributes, "agent.name") or text_of(_metadata(span), "lc_agent_name"),
+    )
+
+
+def _request(span: Span, chat: ChatReader) -> Request | None:
+    items = whole_items(span, indexed(span.attributes, "llm.input_messages."))
+    if any(item.get("message.content") == _HIDDEN for item in items[:2]):
+        return None
+    if smolagents.wrote(span):
+        messages = smolagents.messages([_message(item) for item in items], chat)
+    else:
+        messages = indexed_messages(items, chat, _message)
+    if messages and not span.dropped_attributes:
+        return Request(messages)
+    return _request_as_sent(span, messages, chat) or indexed_request(span, messages)
+
+
+def _request_as_sent(span: Span, flattened: list[Message], chat: ChatReader) -> Request | None:
+    """`input.value` holds the request again, and may survive where the indexed keys did not."""
+    sent = parse_if_text(_shown(span.attributes.get("input.value")))
+    request = chat.request(first(sent, "messages", "input", "contents", "prompts") if isinstance(sent, dict) else sent)
+    if request is None or (flattened and len(request.messages) < len(flattened) - 1):
+        return None
+    system = [message for message in flattened if message.role == "system" and message not in request.messages]
+    return Request(system + request.messages, request.whole)
+
+
+def _plain_output(attributes: dict[str, Json], chat: ChatReader) -> Message | None:
+    text = as_text(_shown(attributes.get("output.value")))
+    return chat.text("assistant", text) if text and not opens_a_container(text) else None
+
+
+def _message(item: Item) -> dict[str, Json]:
+    contents: list[Json] = [
+        {"type": part.get("message_content.type", "text"), "text": part.get("message_content.text")}
+        for part in indexed(item, "message.contents.")
+    ]
+    calls: list[Json] = [
+        {
+            "id": call.get("tool_call.id"),
+            "name": call.get("tool_call.function.name"),
+            "arguments": call.get("tool_call.function.arguments"),
+        }
+        for call in indexed(item, "message.tool_calls.")
+    ]
+    return {
+        "role": "tool" if "message.tool_call_id" in item else item.get("message.role"),
+        "content": _shown(item.get("message.content")) or contents or None,
+        "name": item.get("message.name"),
+        "tool_call_id": item.get("message.tool_call_id"),
+        "tool_calls": calls,
+    }
+
+
+def _tool(span: Span, _chat: ChatReader) -> ToolCall:
+    attributes = span.attributes
+    return ToolCall(
+        name=text_of(attributes, "tool.name"),
+        call_id=text_of(attributes, "tool.id", "tool_call.id") or text_of(_metadata(span), "lc_tool_call_id"),
+        arguments=_shown(attributes.get("input.value")),
+        result=_shown(attributes.get("output.value")),
+    )
+
+
+def _retrieval(span: Span, _chat: ChatReader) -> Retrieval:
+    documents = [
+        read_document({key.removeprefix("document."): _shown(value) for key, value in item.items()})
+        for item in indexed(span.attributes, "retrieval.documents.")
+    ]
+    return Retrieval(query=as_text(_shown(span.attributes.get("input.value"))) or None, documents=tuple(documents))
+
+
+def _agent(span: Span, _chat: ChatReader) -> AgentCall:
+    name = text_of(span.attributes, "agent.name") or span.name.removesuffix(".run")
+    return AgentCall(name=name, output=as_text(_shown(span.attributes.get("output.value"))) or None)
+
+
+def _metadata(span: Span) -> dict[str, Json]:
+    return as_dict(parse_if_text(span.attributes.get("metadata")))
+
+
+def _object(text: Json, chat: ChatReader) -> dict[str, Json]:
+    return chat.once(("object", as_text(text)), lambda: as_dict(parse_if_text(text)))
+
+
+def _shown(value: Json) -> Json:
+    return None if value == _HIDDEN else value
+
+
+CONVENTION = Convention(_role, {"model": _model, "tool": _tool, "retrieval": _retrieval, "agent": _agent})

@@ -1,0 +1,60 @@
+"""OpenLLMetry: `traceloop.*`, and the indexed messages that it wrote before it took up the GenAI ones."""
+
+from ..runs import SpanRole
+from ..spans import Span
+from ..values import Json, as_text, text_of
+from .call_details import read_finish, read_tools
+from .chat import ChatReader
+from .indexed import Item, indexed, indexed_messages, indexed_request, whole_items
+from .readings import AgentCall, Convention, ModelCall, ToolCall
+
+_KINDS: dict[str, SpanRole] = {"tool": "tool", "agent": "agent"}
+_PROPERTY = "traceloop.association.properties."
+
+
+def _role(span: Span) -> SpanRole | None:
+    attributes = span.attributes
+    if attributes.get("llm.request.type") in ("chat", "completion"):
+        return "model"
+    if "gen_ai.completion.0.role" in attributes or "gen_ai.prompt.0.content" in attributes:
+        return "model"
+    if span.dropped_attributes and any(key.startswith(("gen_ai.prompt.", "llm.request.f")) for key in attributes):
+        return "model"  # the attribute limit pushed out the keys above
+    if (kind := attributes.get("traceloop.span.kind")) is not None:
+        return _KINDS.get(as_text(kind), "plumbing")
+    return None
+
+
+def _model(span: Span, chat: ChatReader) -> ModelCall:
+    attributes = span.attributes
+    prompts = whole_items(span, indexed(attributes, "gen_ai.prompt."))
+    completions = [{"role": "assistant"} | item for item in indexed(attributes, "gen_ai.completion.")[:1]]
+    functions: list[Json] = [*indexed(attributes, "llm.request.functions.")]
+    return ModelCall(
+        tools=read_tools(functions or None, chat),
+        request=indexed_request(span, indexed_messages(prompts, chat, _message)),
+        output=chat.joined(indexed_messages(completions, chat, _message)),
+        finish=read_finish(attributes.get("gen_ai.completion.0.finish_reason")),
+        agent=text_of(attributes, f"{_PROPERTY}lc_agent_name"),
+    )
+
+
+def _message(item: Item) -> Json:
+    return item | {"tool_calls": [*indexed(item, "tool_calls.")]}
+
+
+def _tool(span: Span, _chat: ChatReader) -> ToolCall:
+    attributes = span.attributes
+    return ToolCall(
+        name=text_of(attributes, "gen_ai.tool.name", "traceloop.entity.name"),
+        call_id=text_of(attributes, "gen_ai.tool.call.id", f"{_PROPERTY}lc_tool_call_id"),
+        arguments=attributes.get("traceloop.entity.input"),
+        result=attributes.get("traceloop.entity.output"),
+    )
+
+
+def _agent(span: Span, _chat: ChatReader) -> AgentCall:
+    return AgentCall(name=text_of(span.attributes, "gen_ai.agent.name", "traceloop.entity.name"))
+
+
+CONVENTION = Convention(_role, {"model": _model, "tool": _tool, "agent": _agent})

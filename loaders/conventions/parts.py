@@ -1,0 +1,129 @@
+"""One chat message, in any vendor's shape, taken apart into text, reasoning, tool requests and tool results."""
+
+from collections.abc import Callable
+
+from ..messages import Message, Role, ToolRequest
+from ..payloads import parse_if_text
+from ..values import Json, as_dict, as_list, as_text, first
+from .wrappers import unwrap_result
+
+ROLES: dict[str, Role] = {
+    **dict.fromkeys(("system", "developer", "systemmessage"), "system"),
+    **dict.fromkeys(("user", "human", "humanmessage"), "user"),
+    **dict.fromkeys(("assistant", "ai", "model", "agent", "aimessage", "aimessagechunk"), "assistant"),
+    **dict.fromkeys(("tool", "function", "toolmessage"), "tool"),
+}
+
+
+class Parts:
+    def __init__(self, message: dict[str, Json], default_role: Role | None) -> None:
+        self.texts: list[str] = []
+        self.reasoning: list[str] = []
+        self.requests: list[ToolRequest] = []
+        self.results: list[Message] = []
+        message = _outside_langchain(message)
+        self.role: Role | None = ROLES.get(as_text(message.get("role") or message.get("type")).lower(), default_role)
+        if "role" not in message and as_text(message.get("type")) in _READERS:  # an item of the Responses API
+            self.role = self.role or "assistant"
+            self._add(message)
+        else:
+            self._add_message(message)
+
+    def _add_message(self, message: dict[str, Json]) -> None:
+        content = first(message, "parts", "content", "contents")
+        if self.role == "tool" and not any(map(_is_result, as_list(content))):
+            self.add_result(message | {"response": _tool_content(message, content)})
+            return
+        for part in content if isinstance(content, list) else [content]:
+            self._add(part)
+        if not self.requests:
+            for call in as_list(parse_if_text(first(message, "tool_calls", "toolCalls"))):
+                self.add_request(as_dict(call))
+        if call := as_dict(message.get("function_call")):
+            self.add_request(call)
+        if reasoning := first(message, "reasoning_content", "reasoning"):
+            self.reasoning.append(as_text(reasoning))
+
+    def _add(self, part: Json) -> None:
+        if not isinstance(part, dict):
+            self.texts.append(as_text(part))
+        elif isinstance(kind := part.get("type"), str):
+            _READERS.get(kind, Parts.add_other)(self, part)
+        elif key := next((key for key in _UNTYPED if part.get(key)), None):  # Bedrock and Gemini
+            _UNTYPED[key](self, as_dict(part[key]))
+        elif "text" in part or "content" in part:
+            (self.add_reasoning if part.get("thought") else self.add_text)(part)
+        else:
+            self.texts.append(as_text(part))
+
+    def add_text(self, part: dict[str, Json]) -> None:
+        self.texts.append(as_text(first(part, "content", "text", "refusal")))
+
+    def add_reasoning(self, part: dict[str, Json]) -> None:
+        thought = first(part, "thinking", "text", "content", "summary", "reasoningText")
+        blocks = thought if isinstance(thought, list) else [thought]
+        self.reasoning.extend(as_text(block.get("text") if isinstance(block, dict) else block) for block in blocks)
+
+    def add_request(self, part: dict[str, Json]) -> None:
+        call = as_dict(part.get("function")) or part
+        arguments = parse_if_text(first(call, "arguments", "input", "args"))
+        name = as_text(first(call, "name", "toolName", "tool_name"))
+        self.requests.append(ToolRequest(name, {} if arguments in (None, "") else arguments, _call_id(part)))
+
+    def add_result(self, part: dict[str, Json]) -> None:
+        text, said = unwrap_result(first(part, "response", "result", "output", "content"))
+        failed = bool(first(part, "is_error", "isError")) or "error" in (part.get("status"), said.get("status"))
+        name = as_text(first(part, "name", "toolName", "tool_name")) or None
+        self.results.append(Message("tool", text, call_id=_call_id(part), tool_name=name, failed=failed))
+
+    def add_other(self, part: dict[str, Json]) -> None:
+        """Media is named, and a part that we do not know is kept whole, since the model saw it."""
+        kind = as_text(part["type"])
+        self.texts.append(f"[{kind}]" if kind in _MEDIA else as_text(part.get("text") or part))
+
+
+_MEDIA = {"image", "image_url", "input_image", "input_audio", "audio", "blob", "uri", "file", "input_file", "binary"}
+_REQUESTS = ("tool_call", "tool-call", "tool_use", "function_call", "custom_tool_call", "server_tool_call")
+_RESULTS = (
+    "tool_call_response",
+    "tool-result",
+    "tool_result",
+    "function_call_output",
+    "custom_tool_call_output",
+    "server_tool_call_response",
+)
+_READERS: dict[str, Callable[[Parts, dict[str, Json]], None]] = {
+    **dict.fromkeys(("text", "input_text", "output_text", "refusal", "compaction"), Parts.add_text),
+    **dict.fromkeys(("reasoning", "thinking", "redacted_thinking"), Parts.add_reasoning),
+    **dict.fromkeys(_REQUESTS, Parts.add_request),
+    **dict.fromkeys(_RESULTS, Parts.add_result),
+}
+_UNTYPED: dict[str, Callable[[Parts, dict[str, Json]], None]] = {
+    **dict.fromkeys(("toolUse", "functionCall", "function_call"), Parts.add_request),
+    **dict.fromkeys(("toolResult", "functionResponse", "function_response"), Parts.add_result),
+    "reasoningContent": Parts.add_reasoning,
+}
+
+
+def _is_result(part: Json) -> bool:
+    return isinstance(part, dict) and (
+        part.get("type") in _RESULTS or any(_UNTYPED.get(key) is Parts.add_result for key in part)
+    )
+
+
+def _tool_content(message: dict[str, Json], content: Json) -> Json:
+    if "parts" in message:
+        return "\n".join(as_text(first(as_dict(part), "content", "text")) for part in as_list(content))
+    return "" if content is None else content
+
+
+def _call_id(part: dict[str, Json]) -> str | None:
+    return as_text(first(part, "tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "id")) or None
+
+
+def _outside_langchain(message: dict[str, Json]) -> dict[str, Json]:
+    if "lc" in message and (names := as_list(message.get("id"))):
+        return as_dict(message.get("kwargs")) | {"role": names[-1]}
+    if "data" in message and as_text(message.get("type")) in ROLES:
+        return as_dict(message["data"]) | {"role": message["type"]}
+    return message

@@ -1,0 +1,55 @@
+"""smolagents writes tool calls and their results into the history as prose, with no ids on the results."""
+
+from ..messages import Message
+from ..payloads import parse
+from ..spans import Span
+from ..values import Json, as_dict, as_list, as_text
+from .chat import ChatReader
+
+_CALLS = "Calling tools:\n"
+
+
+def wrote(span: Span) -> bool:
+    return "smolagents" in span.scope or any(
+        span.attributes.get(f"llm.input_messages.{index}.message.role") in ("tool-call", "tool-response")
+        for index in (2, 3)
+    )
+
+
+def messages(history: list[dict[str, Json]], chat: ChatReader) -> list[Message]:
+    read: list[Message] = []
+    calls = ""
+    for entry in history:
+        role, text = as_text(entry["role"]), _text(entry["content"])
+        read += chat.once((role, text, calls), lambda role=role, text=text, calls=calls: _read(role, text, calls, chat))
+        calls = text if role == "tool-call" else ""
+    return read
+
+
+def _text(content: Json) -> str:
+    if isinstance(content, list):
+        return "\n".join(as_text(as_dict(part).get("text")) for part in content)
+    return as_text(content)
+
+
+def _read(role: str, text: str, calls: str, chat: ChatReader) -> list[Message]:
+    if role == "tool-call":
+        return chat.messages({"role": "assistant", "tool_calls": _calls(text)})
+    if role != "tool-response":
+        return chat.messages({"role": role, "content": text.removeprefix("New task:\n")})
+    ids = [as_dict(call).get("id") for call in _calls(calls)]
+    failed, body = "Error:\n" in text[:80], text.removeprefix("Observation:\n")
+    # Parallel calls share one message, a line each. Where the lines do not add up, it stays whole.
+    lines = body.split("\n") if len(ids) > 1 else [body]
+    if len(lines) != len(ids):
+        return chat.messages({"role": "tool", "content": body, "is_error": failed})
+    return chat.messages(
+        [
+            {"role": "tool", "content": line, "tool_call_id": call_id, "is_error": failed}
+            for call_id, line in zip(ids, lines, strict=True)
+        ]
+    )
+
+
+def _calls(text: str) -> list[Json]:
+    return as_list(parse(text.removeprefix(_CALLS)))
