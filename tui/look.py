@@ -1,0 +1,49 @@
+"""How lines become cells on this terminal."""
+
+import locale
+import os
+
+from msgspec import Struct
+from rich.segment import Segment
+from rich.style import Style
+from textual.strip import Strip
+
+from ..report.lines import Line
+from ..themes.palettes import style_of
+from ..themes.plain_glyphs import in_ascii
+from ..themes.remembered import recall_theme
+from .settings import ScreenSettings
+
+
+class Look(Struct, frozen=True):
+    theme: str
+    coloured: bool
+    ascii: bool
+
+    @classmethod
+    def of(cls, settings: ScreenSettings) -> "Look":
+        is_utf8 = locale.getencoding().upper() == "UTF-8"
+        return cls(
+            theme=settings.theme or recall_theme() or "dark",
+            coloured="NO_COLOR" not in os.environ,
+            ascii=not is_utf8 if settings.ascii is None else settings.ascii,
+        )
+
+    def strip(self, styled: Line) -> Strip:
+        """In as few segments as will do, since each costs an escape sequence on the wire."""
+        segments: list[Segment] = []
+        for text, names in styled:
+            style = style_of(self.theme, names, self.coloured)
+            text = in_ascii(text) if self.ascii else text
+            if segments and _can_join(segments[-1].style, style, text):
+                segments[-1] = Segment(segments[-1].text + text, segments[-1].style)
+            elif text:
+                segments.append(Segment(text, style))
+        return Strip(segments)
+
+
+def _can_join(before: Style | None, style: Style, text: str) -> bool:
+    if before is None or before == style:
+        return before is not None
+    shows_on_blanks = before.reverse or before.underline or style.reverse or style.underline
+    return text.isspace() and before.bgcolor == style.bgcolor and not shows_on_blanks

@@ -1,0 +1,105 @@
+"""What every screen shares: the look, the keys, background work and the terminal."""
+
+import asyncio
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from weakref import WeakSet
+
+from msgspec.structs import replace
+from rich.text import Text
+from textual import events
+from textual.app import App
+
+from ..themes.palettes import THEMES
+from ..themes.remembered import remember_theme
+from .background import Background
+from .crash import crash_report, failure_message
+from .keys import Keymap
+from .look import Look
+from .screens.choice import Choice, ChoiceScreen
+from .screens.help import help_screen, palette_screen
+from .screens.pane_screen import PaneScreen
+from .settings import ScreenSettings
+
+
+class Shell(App[None], inherit_bindings=False):
+    ENABLE_COMMAND_PALETTE = False  # Textual's reads text as markup and cannot be drawn in ASCII
+    ALLOW_SELECT = False
+    AUTO_FOCUS = None
+
+    def __init__(self, first: PaneScreen, settings: ScreenSettings) -> None:
+        self.look = Look.of(settings)  # before Textual takes NO_COLOR out of the environment
+        super().__init__()
+        self.keymap = Keymap(settings.keys)
+        self._first = first
+        self._backgrounds: WeakSet[Background] = WeakSet()
+
+    def get_default_screen(self) -> PaneScreen:
+        return self._first
+
+    @property
+    def top(self) -> PaneScreen:
+        screen = self.screen
+        assert isinstance(screen, PaneScreen)
+        return screen
+
+    @property
+    def is_busy(self) -> bool:
+        return any(background.is_busy for background in self._backgrounds)
+
+    def background(self) -> Background:
+        """A line of work in which each job replaces the one before. Keep a reference to it."""
+        background = Background(self.from_thread, lambda error: self.top.say(failure_message(error), "error"))
+        self._backgrounds.add(background)
+        return background
+
+    def from_thread(self, callback: Callable[[], object]) -> None:
+        """Have the UI thread call this, without waiting for it."""
+        with suppress(RuntimeError):  # the app has ended
+            self.call_later(callback)
+
+    async def on_event(self, event: events.Event) -> None:
+        # Keys are handled here and not sent down a widget's queue, so that each meets the screen that the last left.
+        if isinstance(event, events.Key):
+            self.top.press(event)
+        elif isinstance(event, events.Paste):
+            self.top.footer.paste(event.text)
+        else:
+            await super().on_event(event)
+
+    def on_mount(self) -> None:
+        if not self.is_headless:
+            for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
+                asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
+
+    def do_help(self) -> None:
+        self.push_screen(help_screen(self.top))
+
+    def do_palette(self) -> None:
+        self.push_screen(palette_screen(self.top))
+
+    def do_theme(self) -> None:
+        choices = [Choice(name, lambda name=name: self._choose_theme(name)) for name in THEMES]
+        self.push_screen(ChoiceScreen("Theme", choices, cursor=list(THEMES).index(self.look.theme)))
+
+    def do_suspend(self) -> None:
+        self.action_suspend_process()
+
+    def do_quit(self) -> None:
+        self.exit()
+
+    def _choose_theme(self, name: str) -> None:
+        self.look = replace(self.look, theme=name)
+        self.top.refresh()
+        try:
+            remember_theme(name)
+        except OSError as error:
+            self.top.say(f"The theme could not be remembered. {failure_message(error)}", "warning")
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual would print every frame's variables.
+        self._return_code = 1
+        self._exception = self._exception or error
+        self._exception_event.set()
+        self.panic(Text(crash_report(error)))
