@@ -21,3 +21,10 @@ def one_line(text: str, limit: int | None = None) -> str:
 def _escape(match: re.Match[str]) -> str:
     code = ord(match[0])
     return f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}"
+
+
+def escape_in_json(encoded: bytes) -> bytes:
+    """JSON escapes only the first 32 control codes. This escapes the rest, and the value stays the same."""
+    if encoded.isascii():
+        return encoded
+    return _OBEYED.sub(lambda match: f"\\u{ord(match[0]):04x}", encoded.decode()).encode()

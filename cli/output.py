@@ -1,0 +1,65 @@
+"""Writing to standard output and standard error."""
+
+import os
+import shutil
+import sys
+import traceback
+from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING
+
+from ..report.safe import escape_in_json, one_line, printable
+
+if TYPE_CHECKING:
+    from rich.style import Style
+
+    from ..report.lines import Line
+
+
+def terminal_width() -> int | None:
+    """None when the output goes to a pipe or a file, where lines stay whole for `grep`."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def print_lines(lines: Iterable["Line"]) -> None:
+    """In colour on a terminal, and with control codes made visible wherever it goes."""
+    coloured = sys.stdout.isatty() and "NO_COLOR" not in os.environ and os.environ.get("TERM") != "dumb"
+    for styled in lines:
+        if coloured:
+            text = "".join([_style(names).render(printable(words)) for words, names in styled])
+        else:
+            text = printable("".join([words for words, _ in styled]))
+        sys.stdout.write(text.rstrip() + "\n")
+    sys.stdout.flush()
+
+
+@cache
+def _style(names: str) -> "Style":
+    from ..report.styles import terminal_style
+
+    return terminal_style(names)
+
+
+def print_json(values: Iterable[object]) -> None:
+    """JSON Lines, in UTF-8 whatever the locale."""
+    from msgspec.json import encode
+
+    for value in values:
+        sys.stdout.buffer.write(escape_in_json(encode(value)) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def complain(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def report_crash(error: Exception) -> None:
+    """Only where it happened: an exception's message can quote a payload."""
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    complain(f"Traceback (most recent call last):\n{frames}agentsight-tui failed with {type(error).__name__}.")
+
+
+def show_progress(text: str) -> None:
+    """One line on a terminal's standard error, which the next call replaces. Empty text clears it."""
+    if sys.stderr.isatty():
+        print(f"\r{one_line(text)}\x1b[K", end="", file=sys.stderr, flush=True)

@@ -1,0 +1,111 @@
+"""What one call of a command was asked to work with, and the stores that it opens."""
+
+from collections.abc import Generator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from ..loaders.problems import InputError
+from ..loaders.sources.feed import Window
+from .output import complain, show_progress
+from .settings import Settings, read_settings
+
+if TYPE_CHECKING:
+    from ..analysis.baseline import Baseline
+    from ..analysis.diagnosis import Diagnosis
+    from ..analysis.options import Options
+    from ..store.store import Store
+    from ..store.summary import Progress
+
+_PROBLEMS_SHOWN = 50
+
+
+def split_run(argument: str) -> tuple[str, str | None]:
+    """`SOURCE::RUN` as its two parts. A file's name or an IPv6 address may hold `::` too."""
+    source, separator, run = argument.rpartition("::")
+    if not separator or "/" in run or "]" in run or Path(argument).exists():
+        return argument, None
+    return source, run or None
+
+
+class Setup:
+    config: Path | None = None
+    since: int | None = None
+    until: int | None = None
+    filter: str | None = None
+    no_cache: bool = False
+    stall_after: float | None = None
+    reference: Path | None = None
+    reference_key: str | None = None
+    baseline: str | None = None
+    redact: bool = False
+
+    @cached_property
+    def settings(self) -> Settings:
+        return read_settings(self.config)
+
+    @cached_property
+    def options(self) -> "Options":
+        from ..analysis.options import Options
+        from ..loaders.references import read_reference
+
+        if self.reference_key and not self.reference:
+            raise InputError("--reference-key needs --reference FILE")
+        analysis = self.settings.analysis
+        return Options(
+            settings=analysis if self.stall_after is None else replace(analysis, stall_after=self.stall_after),
+            reference=read_reference(self.reference, self.reference_key) if self.reference else None,
+            baseline=self._read_baseline(self.baseline) if self.baseline else None,
+            redaction=self.settings.redaction if self.redact else None,
+        )
+
+    def _read_baseline(self, argument: str) -> "Baseline":
+        from .sides import baseline_of
+
+        unfiltered = Setup()
+        unfiltered.config, unfiltered.no_cache = self.config, self.no_cache
+        return baseline_of(unfiltered, argument)
+
+    def store(self, sources: Sequence[str], *, follow: bool = False, listen: str | None = None) -> "Store":
+        """A store that has not been started."""
+        from ..store.store import Store
+
+        settings = replace(self.settings.store, cache=False) if self.no_cache else self.settings.store
+        window = Window(self.since, self.until)
+        return Store(sources, options=self.options, settings=settings, follow=follow, window=window, listen=listen)
+
+    @contextmanager
+    def read(self, sources: Sequence[str]) -> Generator["Store"]:
+        """A store with every run read and analysed, and the problems with its input reported."""
+        with self.store(sources) as store:
+            store.start()
+            try:
+                store.wait(_show)
+            finally:
+                show_progress("")
+                report_problems(store)
+            yield store
+
+    def diagnose(self, argument: str) -> "Diagnosis":
+        """The one run that `SOURCE[::RUN]` names."""
+        source, run = split_run(argument)
+        with self.read([source]) as store:
+            return store.diagnose(store.resolve(run).id)
+
+
+def _show(progress: "Progress") -> None:
+    show_progress(f"{progress.stage} {progress.fraction:.0%}")
+
+
+def report_problems(store: "Store") -> None:
+    snapshot = store.snapshot()
+    for problem in snapshot.problems[:_PROBLEMS_SHOWN]:
+        complain(str(problem))
+    if len(snapshot.problems) > _PROBLEMS_SHOWN:
+        complain(f"… and {len(snapshot.problems) - _PROBLEMS_SHOWN:,} more problems")
+    if count := len(snapshot.passed_over):
+        files = "1 file that is not a trace" if count == 1 else f"{count:,} files that are not traces, such as"
+        complain(f"passed over {files}: {snapshot.passed_over[0].source}")

@@ -1,0 +1,84 @@
+"""What `check` prints of a run: who asked what, the likely cause, and the findings behind it."""
+
+from collections.abc import Iterable, Iterator
+
+from ..analysis.finding import Finding
+from ..store.summary import RunSummary, Snapshot
+from . import units
+from .lines import Line, Piece, joined, line
+from .page import Row, lay_out, row
+from .safe import one_line
+
+_LABEL_WIDTH = 9
+
+
+def labelled(label: Piece, *pieces: Piece | str) -> Row:
+    return row(*pieces, lead=((f"  {label[0]:<{_LABEL_WIDTH}}", label[1]),))
+
+
+def text_lines(rows: Iterable[Row], width: int | None) -> Iterator[Line]:
+    """With no width, a row stays one line however long it is."""
+    for one in rows:
+        if width is None and one.right is None and not one.is_heading:
+            yield (*one.left.lead, *one.left.text)
+        else:
+            yield from lay_out(one, width or 120)
+
+
+def heading(run: RunSummary) -> Row:
+    facts = (one_line(run.name, 40), units.clock(run.start_ns), "" if run.status == "complete" else run.status)
+    style = run.severity if run.severity and run.is_flagged else "strong"
+    parts = [
+        line((short_id(run.id), style)),
+        *(line(fact) for fact in facts if fact),
+        line((one_line(run.source), "dim")),
+    ]
+    return row(*joined("  ", parts))
+
+
+def short_id(run_id: str) -> str:
+    """A hex id is known by its start. One that a person chose often differs only at its end."""
+    return run_id[:8] if len(run_id) >= 32 and not run_id.strip("0123456789abcdef-") else one_line(run_id, 60)
+
+
+def verdict(run: RunSummary, *, notes: bool) -> Iterator[Row]:
+    for rank, cause in enumerate(run.hypotheses):
+        label = ("or" if rank else "cause", "strong")
+        yield labelled(label, (f"{cause.layer}: ", "strong"), one_line(cause.summary), _at(cause.span_id))
+    for finding in run.findings:
+        if notes or finding.is_alarm:
+            yield labelled((finding.severity, finding.severity), *_finding(finding))
+    if run.failure:
+        yield labelled(("failed", "error"), f"this run could not be analysed: {one_line(run.failure)}")
+
+
+def run_rows(run: RunSummary, *, notes: bool) -> Iterator[Row]:
+    yield heading(run)
+    yield from verdict(run, notes=notes)
+    if run.prompt:
+        yield labelled(("asked", "dim"), (one_line(run.prompt, 100), "dim"))
+    yield row()
+
+
+def alert(run: RunSummary, finding: Finding) -> Line:
+    """One line that stands alone."""
+    where = (units.clock(run.end_ns), short_id(run.id), one_line(run.name, 40))
+    return line("  ".join(filter(None, where)), "  ", (finding.severity, finding.severity), "  ", *_finding(finding))
+
+
+def totals(snapshot: Snapshot) -> Row:
+    counts = [units.counted(len(snapshot.runs), "run"), f"{snapshot.flagged:,} flagged"]
+    if snapshot.hidden:
+        counts.append(f"{len(snapshot.hidden):,} more with no model or tool step")
+    if snapshot.flagged or not snapshot.runs:
+        return row(", ".join(counts) + ".")
+    doubt = " A wrong but plausible record leaves no sign: try --reference, or diff against a good run."
+    return row(", ".join(counts) + ".", (doubt, "dim"))
+
+
+def _finding(finding: Finding) -> Line:
+    return line((f"{finding.kind}: ", "accent"), one_line(finding.message), _at(finding.span_id))
+
+
+def _at(span_id: str) -> Piece:
+    return f"  [{one_line(span_id, 40)}]", "dim"

@@ -1,0 +1,1 @@
+"""Finding runs: filters, word search, SQL and the overview."""
