@@ -5,6 +5,7 @@ import subprocess
 import tempfile
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -13,6 +14,9 @@ from ..problems import Problem
 from .feed import FeedState
 
 _MOST_PROBLEMS = 1000
+_RETRIES = 4
+_FIRST_RETRY_SECONDS = 0.25
+_SLOWEST_RETRY_SECONDS = 15
 # Waits for our end of the pipe to close, which happens however this process dies.
 _REMOVE_WHEN_ORPHANED = 'read -r _; rm -rf -- "$1"'
 
@@ -24,6 +28,7 @@ class BackgroundFeed(ABC):
         self.name = name
         self._follow = follow
         self._state = FeedState()
+        self._failures = 0
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name=f"copy {name}", daemon=True)
         self._private = Path(tempfile.mkdtemp(prefix="agentsight-")).resolve()
@@ -76,6 +81,24 @@ class BackgroundFeed(ABC):
 
     def _interrupt(self) -> None:  # noqa: B027
         """Wake `_copy` from whatever it waits on."""
+
+    def _keep_trying(self, attempt: Callable[[], None], failure: type[Exception], server: str) -> None:
+        """Repeat `attempt` until it returns. Only a feed that follows its source never gives up."""
+        while not self._closing.is_set():
+            try:
+                return attempt()
+            except failure as error:
+                self._failures += 1
+                if self._failures > _RETRIES and not self._follow:
+                    raise
+                self._update(notice=f"{server}: reconnecting ({error})")
+                self._closing.wait(min(_FIRST_RETRY_SECONDS * 2 ** min(self._failures - 1, 10), _SLOWEST_RETRY_SECONDS))
+        return None
+
+    def _recovered(self) -> None:
+        if self._failures:
+            self._failures = 0
+            self._update(notice=None)
 
     def _update(self, **changes: object) -> None:
         self._state = replace(self._state, **changes)

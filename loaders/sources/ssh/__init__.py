@@ -1,0 +1,1 @@
+"""Files and folders on another machine, through the user's own `ssh`."""

@@ -1,0 +1,127 @@
+"""A real sshd on loopback, with throwaway keys, behind a relay that can drop the connection."""
+
+import getpass
+import os
+import select
+import shutil
+import socket
+import subprocess
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from source_checks import until
+
+SSHD = shutil.which("sshd", path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
+SSH = shutil.which("ssh")
+
+
+def script(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+
+
+class Relay:
+    """Forwards connections to a port. `allowance` is how many more bytes may come back before the network fails."""
+
+    def __init__(self, port):
+        self.allowance = float("inf")
+        self._target = ("127.0.0.1", port)
+        self._listening = socket.create_server(("127.0.0.1", 0))
+        self.port = self._listening.getsockname()[1]
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def close(self):
+        self._listening.shutdown(socket.SHUT_RDWR)
+        self._listening.close()
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                threading.Thread(target=self._forward, args=(self._listening.accept()[0],), daemon=True).start()
+
+    def _forward(self, client):
+        with suppress(OSError), client, socket.create_connection(self._target) as server:
+            for end in (client, server):
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            while self.allowance > 0:
+                for ready in select.select([client, server], [], [], 0.05)[0]:
+                    if not (data := ready.recv(65536)):
+                        return
+                    (client if ready is server else server).sendall(data)
+                    self.allowance -= len(data) * (ready is server)
+
+
+class SshServer:
+    """`bin` holds an `ssh` that reads our configuration alone. It knows the hosts prod, jumped, locked and stranger."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.bin = folder / "bin"
+        for name, passphrase in (("host", ""), ("user", ""), ("locked", "open sesame")):
+            subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", passphrase, "-f", folder / name], check=True)
+        (folder / "authorized").write_text((folder / "user.pub").read_text() + (folder / "locked.pub").read_text())
+        (folder / "known").write_text("ours " + (folder / "host.pub").read_text())
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self._port = probe.getsockname()[1]
+        self.relay = Relay(self._port)
+        self._configure_client()
+        self._sshd = self._start()
+
+    def log_in_to(self, home, tools=None):
+        """Sessions start in `home`, after a greeting such as login scripts print."""
+        path = tools or os.defpath
+        script(self.folder / "login", f"echo Welcome; cd '{home}' && PATH='{path}' && exec $SSH_ORIGINAL_COMMAND")
+
+    def close(self):
+        self.relay.close()
+        self._sshd.terminate()
+        self._sshd.wait()
+
+    def _configure_client(self):
+        (self.folder / "config").write_text(f"""
+            Host jumped
+                ProxyJump prod
+                Port {self._port}
+            Host locked
+                IdentityFile {self.folder}/locked
+            Host stranger
+                HostKeyAlias theirs
+            Host * !locked
+                IdentityFile {self.folder}/user
+            Host *
+                HostName 127.0.0.1
+                Port {self.relay.port}
+                User {getpass.getuser()}
+                IdentitiesOnly yes
+                IdentityAgent none
+                KexAlgorithms curve25519-sha256
+                HostKeyAlias ours
+                UserKnownHostsFile {self.folder}/known
+                GlobalKnownHostsFile none
+                StrictHostKeyChecking yes
+        """)
+        script(self.bin / "ssh", f"exec {SSH} -F '{self.folder}/config' \"$@\"")
+
+    def _start(self):
+        if os.geteuid() == 0:
+            Path("/run/sshd").mkdir(exist_ok=True)  # run as root, sshd will not start without it
+        settings = {
+            "ListenAddress": f"127.0.0.1:{self._port}",
+            "HostKey": self.folder / "host",
+            "AuthorizedKeysFile": self.folder / "authorized",
+            "AuthenticationMethods": "publickey",
+            "ForceCommand": self.folder / "login",
+            "SetEnv": f"HOME={self.folder}",
+            "PermitUserRC": "no",
+            "StrictModes": "no",
+            "PidFile": "none",
+        }
+        log = self.folder / "log"
+        log.touch()
+        options = [f"-o{name}={value}" for name, value in settings.items()]
+        sshd = subprocess.Popen([SSHD, "-D", "-f", os.devnull, "-E", log, *options])
+        until(lambda: "Server listening" in log.read_text() or sshd.poll() is not None)
+        assert sshd.poll() is None, log.read_text()
+        return sshd
