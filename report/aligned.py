@@ -1,7 +1,8 @@
 """Two payloads side by side, row against row, with what differs marked."""
 
 from collections.abc import Callable, Iterator
-from os.path import commonprefix
+
+from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from ..loaders.payloads import parse
 from .kept import Loss, find_loss
@@ -113,8 +114,6 @@ class Aligned:
 
 def _blocks(left: Outline, right: Outline) -> Iterator[tuple[bool, range, range]]:
     """Runs of rows that are the same on both sides, and runs that are not."""
-    from rapidfuzz.distance import Indel, Postfix, Prefix
-
     old, new = ([hash(side.text(index).rstrip(", ")) for index in range(len(side))] for side in (left, right))
     head = Prefix.similarity(old, new)
     tail = Postfix.similarity(old[head:], new[head:])
@@ -136,8 +135,8 @@ def _marked(text: Line | None, other: Line | None, style: str) -> Line | None:
     if text is None:
         return None
     own, others = plain(text), plain(other or ())
-    start = len(commonprefix([own, others]))
-    end = len(own) - len(commonprefix([own[start:][::-1], others[start:][::-1]]))
+    start = Prefix.similarity(own, others)
+    end = len(own) - Postfix.similarity(own[start:], others[start:])
     # Whole words and numbers: 412 against 472 is easier to see than 1 against 7.
     while start and _is_in_word(own[start - 1]):
         start -= 1

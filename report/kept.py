@@ -1,9 +1,9 @@
 """Which part of a payload a cut kept, however the part was serialised afterwards."""
 
 import re
-from os.path import commonprefix
 
 from msgspec import Struct
+from rapidfuzz.distance import Prefix
 
 from ..loaders.delivery import cut_marker
 from ..loaders.payloads import unescape
@@ -31,7 +31,7 @@ def find_loss(whole: Outline, part: str) -> Loss | None:
     first, used = _rows_matched(whole, range(len(whole)), head)
     if first == len(whole):
         return None
-    in_row = len(commonprefix([head[used:], _letters(whole.written(first))]))
+    in_row = Prefix.similarity(head[used:], _letters(whole.written(first)))
     stray = head[used + in_row :]
     if marker and len(stray) > _STRAY_LETTERS:
         return None

@@ -90,9 +90,7 @@ def wrap(styled: Line, width: int) -> list[Line]:
 
 
 def _shown(text: str) -> str:
-    return (
-        text if text.isascii() and text.isprintable() else printable(text.replace("\r\n", "\n")).replace("\t", "    ")
-    )
+    return text if text.isascii() and text.isprintable() else printable(text).replace("\t", "    ")
 
 
 def _cut(pieces: list[Piece], width: int) -> Line:

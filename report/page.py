@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 from typing import Protocol
 
 from msgspec import Struct
@@ -72,19 +72,25 @@ class Page:
         self.text = text
         self._parts: list[Rows] = []
         self._headings: list[Row | None] = []
-        self.start = 0
+        self._first_rows: dict[int, int] = {}
+        self._starts = [0]
         heading = None
         for section in sections:
             if section.title:
                 right = None if section.right_title is None else Cell(section.right_title)
                 heading = Row(Cell(section.title), right, is_heading=True)
-                self._parts.append([heading])
-                self._headings.append(None)
-            if opens_at and opens_at[0] is section:
-                self.start = sum(map(len, self._parts)) + opens_at[1]
-            self._parts.append(section.rows)
-            self._headings.append(heading)
-        self._starts = [0, *accumulate(map(len, self._parts))]
+                self._append([heading], None)
+            self._first_rows[id(section)] = len(self)
+            self._append(section.rows, heading)
+        self.start = self.first_row_of(opens_at[0]) + opens_at[1] if opens_at else 0
+
+    def _append(self, rows: Rows, heading: Row | None) -> None:
+        self._parts.append(rows)
+        self._headings.append(heading)
+        self._starts.append(len(self) + len(rows))
+
+    def first_row_of(self, section: Section) -> int:
+        return self._first_rows[id(section)]
 
     def __len__(self) -> int:
         return self._starts[-1]
@@ -96,10 +102,10 @@ class Page:
     def heading_over(self, index: int) -> Row | None:
         return self._headings[bisect_right(self._starts, index) - 1]
 
-    def find(self, pattern: re.Pattern[str]) -> Iterator[int]:
-        """The rows that hold a match."""
+    def find(self, pattern: re.Pattern[str], first: int = 0) -> Iterator[int]:
+        """The rows from `first` on that hold a match."""
         for start, rows in zip(self._starts, self._parts, strict=False):
-            for index in range(len(rows)):
+            for index in range(max(first - start, 0), len(rows)):
                 if pattern.search(rows.text(index) if isinstance(rows, LazyRows) else _words(rows[index])):
                     yield start + index
 

@@ -5,7 +5,7 @@ import unicodedata
 from rich.cells import cell_len
 
 _STAND_INS = {
-    "-": "─—–−",
+    "-": "─—–−╌╸",
     "=": "━≈",
     "|": "│┃▏▐",
     "+": "┬├┌┐┘┤┴┼",

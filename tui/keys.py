@@ -64,6 +64,16 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("editor", "E", "editor", "Open the text in $EDITOR"),
         Action("export", "e", "export", "Export the run, redacted"),
     ),
+    "In a diff": (
+        Action("next_change", "n", "next", "Next change"),
+        Action("previous_change", "p N", "previous", "Previous change"),
+        Action("first_divergence", "f", "first", "The first divergence"),
+        Action("open_a", "a", "run A", "Go into run A at this step"),
+        Action("open_b", "b", "run B", "Go into run B at this step"),
+        Action("go_to_run", "b", "open run", "Go into this run"),
+        Action("swap", "s", "swap", "Swap the two runs"),
+        Action("unchanged", "u", "unfold", "Show or fold the unchanged"),
+    ),
     "Program": (
         Action("help", "? f1", "help", "These keys"),
         Action("palette", "ctrl+p :", "commands", "Command palette"),

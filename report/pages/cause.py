@@ -1,0 +1,54 @@
+"""The likely cause, with the findings that it explains; or, for a quiet run, what its answer rests on."""
+
+from collections.abc import Iterator
+
+from ...analysis.finding import Finding
+from ..labels import glyph
+from ..lines import line
+from ..page import Page, Row, Section, row
+from ..story import Story
+from .parts import remark
+from .values import mention_line
+
+_MOST_FIELDS = 30
+
+
+def cause_page(story: Story, diff_key: str) -> Page:
+    diagnosis = story.diagnosis
+    findings = diagnosis.findings
+    rows: list[Row] = []
+    told: set[int] = set()
+    for rank, cause in enumerate(diagnosis.hypotheses, 1):
+        places = [place for place in cause.explains if place not in told]
+        told.update(places)
+        style = findings[cause.explains[0]].severity if cause.explains else "warning"
+        number = line((f"{rank} ", "dim"))
+        rows.append(row((cause.layer, style), "  ", cause.summary, lead=number, link=findings[cause.explains[0]]))
+        rows += [_finding_row(findings[place]) for place in places if findings[place].message not in cause.summary]
+    rest = [finding for place, finding in enumerate(findings) if place not in told]
+    rows += [_finding_row(finding) for finding in rest if finding.is_alarm]
+    title = "Likely cause" if diagnosis.hypotheses else "Findings" if rows else "No finding"
+    rows = rows or list(_quiet(story, diff_key))
+    return Page(line(title), [Section((), [*rows, *(_finding_row(one) for one in rest if not one.is_alarm)])])
+
+
+def _finding_row(finding: Finding) -> Row:
+    lead = line((f"{glyph(finding)} ", finding.severity))
+    return row((finding.message, "" if finding.is_alarm else "dim"), lead=lead, link=finding)
+
+
+def _quiet(story: Story, diff_key: str) -> Iterator[Row]:
+    run, fields = story.run, story.diagnosis.rests_on
+    if not run.has_activity:
+        yield remark("This run has no model or tool step, so nothing was checked.")
+    elif run.status == "running" and not fields:
+        yield remark("So far. The run is still going.")
+    else:
+        advice = (
+            f"A plausible wrong record leaves no sign: press {diff_key} to diff with a good run, or use --reference."
+        )
+        yield remark(advice + " The answer rests on:" * bool(fields))
+        for field in fields[:_MOST_FIELDS]:
+            yield row(*mention_line(run, field), lead=line(("← ", "dim")), link=field)
+        if len(fields) > _MOST_FIELDS:
+            yield remark(f"and {len(fields) - _MOST_FIELDS:,} more")

@@ -1,0 +1,92 @@
+"""A tool step: its arguments, then what the tool returned beside what the model was given."""
+
+from collections.abc import Iterator
+
+from ...analysis.entities import step_claims
+from ...loaders.steps import Delivery, ToolStep
+from ...loaders.values import as_text
+from ..aligned import Aligned
+from ..lines import Line, line
+from ..outline import Outline
+from ..page import Cell, LazyRows, Row, Section
+from ..story import Story
+from .draft import Draft
+from .parts import heading, remark, section, text_section
+from .values import claim_rows
+from .view import View
+
+_RAW = heading("Raw: the tool returned")
+_INJECTED: dict[Delivery, Line] = {
+    "same": heading("Injected: the model saw", "the same"),
+    "reformatted": heading("Injected: the model saw", "the same data"),
+    "cut": line(("Injected: the model saw ", "heading"), ("a part", "error")),
+    "changed": line(("Injected: the model saw ", "heading"), ("other data", "warning")),
+    "never": line(("Injected: the model saw ", "heading"), ("nothing", "error")),
+    "unknown": heading("Injected: the model saw"),
+}
+
+
+def tool_draft(story: Story, step: ToolStep, view: View) -> Draft:
+    draft = Draft(list(_call(story, step, view)), text=step.result or step.error or as_text(step.arguments))
+    if view.mention and view.mention.place == "arguments":
+        draft.opens_at = (draft.sections[0], Outline(as_text(step.arguments)).row_of(view.mention.path) or 0)
+    if step.error is not None:
+        draft.add(text_section("Error", step.error or "The call failed, with no message.", view, style="error"))
+        draft.opens_at = draft.opens_at or (draft.sections[-1], 0)
+    if step.raw is not None and step.injected is not None:
+        _add_both(draft, step, view)
+    elif step.result is not None:
+        _add_one(draft, step, view)
+    elif step.error is None:
+        is_running = step.end_ns is None and story.run.status == "running"
+        draft.add(section("Result", [remark("None yet." if is_running else "The recording holds no result.")]))
+    return draft
+
+
+def _call(story: Story, step: ToolStep, view: View) -> Iterator[Section]:
+    if step.arguments is None:
+        yield section("Arguments", [remark("Not recorded.")])
+        return
+    yield text_section("Arguments", step.arguments, view)
+    claims = step_claims(story.run, step.index, story.diagnosis.conversation)
+    yield Section((), claim_rows(story, [claim for claim in claims if claim.support == "unmatched"]))
+
+
+def _add_both(draft: Draft, step: ToolStep, view: View) -> None:
+    differs = step.delivery in ("cut", "changed")
+    both = Aligned(
+        step.raw or "",
+        step.injected or "",
+        (_RAW, _INJECTED[step.delivery]),
+        is_cut=step.delivery == "cut",
+        marked=differs,
+        exact=view.exact,
+        folded=not view.unfolded and view.mention is None,
+    )
+    draft.add(*both.sections)
+    field = both.place_of(both.left.row_of(_path(view))) if view.mention or not differs else None
+    draft.opens_at = draft.opens_at or field or both.first_difference
+    draft.searched_from = both.sections[0]
+
+
+def _add_one(draft: Draft, step: ToolStep, view: View) -> None:
+    """Only one side was recorded, or the result never reached the model."""
+    outline = Outline(step.result or "", exact=view.exact)
+    if step.delivery == "never":
+        never = Cell(line(("No later request holds this result.", "dim")))
+        rows = LazyRows(len(outline), lambda i: Row(outline.cell(i), Cell() if i else never), outline.searchable)
+        result = Section(_RAW, rows, _INJECTED["never"])
+    elif step.raw is None:
+        result = section("Injected: the model saw", outline.rows(), "the tool's own output was not recorded")
+    else:
+        result = section("Raw: the tool returned", outline.rows(), "no request that holds it is recorded")
+    draft.add(result)
+    field = outline.row_of(_path(view))
+    draft.opens_at = draft.opens_at or (None if field is None else (result, field))
+    draft.searched_from = result
+
+
+def _path(view: View) -> str:
+    if view.mention:
+        return view.mention.path
+    return view.finding.paths[0] if view.finding and view.finding.paths else ""

@@ -1,0 +1,21 @@
+"""What a page is asked to show, and where its links lead."""
+
+from msgspec import Struct
+
+from ...analysis.entities.claims import Mention
+from ...analysis.finding import Finding
+
+
+class View(Struct, frozen=True, kw_only=True):
+    exact: bool = False  # the text as recorded
+    attributes: bool = False  # the span, in place of the step
+    unfolded: bool = False
+    mention: Mention | None = None  # a value that is being followed back
+    finding: Finding | None = None  # the one that the user came for
+
+
+class GoTo(Struct, frozen=True):
+    """A link to a step, or to another run. A Finding and a Mention are links too."""
+
+    step: int | None = None
+    run_id: str | None = None
