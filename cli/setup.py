@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ..analysis.baseline import Baseline
     from ..analysis.diagnosis import Diagnosis
     from ..analysis.options import Options
+    from ..loaders.references import Reference
     from ..store.store import Store
     from ..store.summary import Progress
 
@@ -50,17 +51,23 @@ class Setup:
     @cached_property
     def options(self) -> "Options":
         from ..analysis.options import Options
-        from ..loaders.references import read_reference
 
-        if self.reference_key and not self.reference:
-            raise InputError("--reference-key needs --reference FILE")
         analysis = self.settings.analysis
         return Options(
             settings=analysis if self.stall_after is None else replace(analysis, stall_after=self.stall_after),
-            reference=read_reference(self.reference, self.reference_key) if self.reference else None,
+            reference=self._read_reference(),
             baseline=self._read_baseline(self.baseline) if self.baseline else None,
             redaction=self.settings.redaction if self.redact else None,
         )
+
+    def _read_reference(self) -> "Reference | None":
+        if self.reference is None:
+            if self.reference_key:
+                raise InputError("--reference-key needs --reference FILE")
+            return None
+        from ..loaders.references import read_reference
+
+        return read_reference(self.reference, self.reference_key)
 
     def _read_baseline(self, argument: str) -> "Baseline":
         from .sides import baseline_of
