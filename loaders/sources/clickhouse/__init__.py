@@ -1,0 +1,1 @@
+"""The tables that an OpenTelemetry Collector fills in ClickHouse."""
