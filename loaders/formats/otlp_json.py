@@ -178,10 +178,8 @@ def read_attributes(items: Json) -> dict[str, Json]:
     for item in items:
         if type(item) is dict and type(key := item.get("key")) is str:
             value = item.get("value")
-            if type(value) is dict and "stringValue" in value:  # nine in ten are
-                attributes[key] = value["stringValue"]
-            else:
-                attributes[key] = read_value(value)
+            text = value.get("stringValue") if type(value) is dict else None  # nine values in ten are text
+            attributes[key] = read_value(value) if text is None else text
     return attributes
 
 
@@ -196,13 +194,14 @@ def read_value(value: Json) -> Json:
             case "stringValue" | "boolValue" | "bytesValue" | "string_value" | "bool_value" | "bytes_value":
                 return content
             case "intValue" | "int_value":
-                number = as_int(content) if isinstance(content, str) and "." not in content else None
+                number = as_int(content) if isinstance(content, str) and content.lstrip("-").isdigit() else None
                 return content if number is None else number
             case "doubleValue" | "double_value":
                 number = as_float(content)
                 return content if number is None else number
             case "arrayValue" | "array_value":
-                return [read_value(item) for item in as_list(_values(content))]
+                items = _values(content)
+                return [read_value(item) for item in items] if isinstance(items, list) else items
             case "kvlistValue" | "kvlist_value":
                 return read_attributes(_values(content))
             case _:
@@ -211,7 +210,7 @@ def read_value(value: Json) -> Json:
 
 
 def _values(content: Json) -> Json:
-    return content.get("values") if isinstance(content, dict) else content
+    return content.get("values") or [] if isinstance(content, dict) else content
 
 
 FORMAT = self_contained_format("OTLP JSON", recognises, read_request)

@@ -53,18 +53,22 @@ class Compressed:
         self._within = within
         self._patience = patience
         self._data = bytearray()
-        self._at = 0  # the next byte to unpack; what `_data` holds before it is the end of the current frame
+        self._at = 0  # the next byte to unpack; those before it are kept to look back through
+        self._begun = 0  # where the current frame starts
         self._frame: _Frame | None = None
         self._lost = False
         patience.amplified = True
 
     def feed(self, data: bytes) -> Iterator[Piece]:
         self._data += data
-        while frame := self._frame or self._next_frame():
-            if self._at == len(self._data):
-                self._discard(max(0, self._at - _LOOK_BACK))
-                return
+        while self._at < len(self._data) and (not self._lost or self._frame or self._find_frame()):
             piece = bytes(self._data[self._at : self._at + _SLICE])
+            if self._frame is None:
+                self._frame = self._codec.frame()
+                self._begun = self._at
+            if self._begun and self._data.startswith(self._codec.openings, self._begun):
+                self._discard(self._begun)  # the frame before ended where it should have
+            frame = self._frame
             try:
                 plain = frame.decompress(piece)
             except (zlib.error, zstd.ZstdError):
@@ -72,10 +76,11 @@ class Compressed:
                 continue
             self._at += len(piece)
             if frame.eof:
-                self._discard(self._at - len(frame.unused_data))
-                self._frame, self._at, self._lost = None, 0, False
+                self._at -= len(frame.unused_data)
+                self._frame, self._lost = None, False
             if plain:
                 yield from self._within.feed(plain)
+        self._discard(max(0, self._at - _LOOK_BACK))
 
     def drain(self, final: bool) -> Iterator[Piece]:
         while final and self._frame:
@@ -83,16 +88,11 @@ class Compressed:
             yield from self.feed(b"")
         yield from self._within.drain(final)
 
-    def _next_frame(self) -> _Frame | None:
-        if self._lost:
-            magic = self._codec.openings[0]
-            found = self._data.find(magic)
-            self._discard(found if found >= 0 else max(0, len(self._data) - len(magic)))
-            if found < 0:
-                return None
-        if self._data:
-            self._frame = self._codec.frame()
-        return self._frame
+    def _find_frame(self) -> bool:
+        magic = self._codec.openings[0]
+        found = self._data.find(magic)
+        self._discard(found if found >= 0 else max(0, len(self._data) - len(magic)))
+        return found >= 0
 
     def _abandon_frame(self, how: str) -> Iterator[Piece]:
         yield from self._within.drain(False)
@@ -104,7 +104,7 @@ class Compressed:
 
     def _discard(self, count: int) -> None:
         del self._data[:count]
-        self._at = max(0, self._at - count)
+        self._at, self._begun = max(0, self._at - count), max(0, self._begun - count)
 
 
 def unpack_message(data: bytes) -> bytes:

@@ -49,6 +49,7 @@ class Framed:
         self._patience = patience
         self._data = bytearray()
         self._offset = 0
+        self._tried = 0
         self._lost = False
         patience.amplified = True
 
@@ -64,6 +65,7 @@ class Framed:
             except ValueError as error:
                 if not self._lost:
                     yield Damage(place, str(error), {"resourceSpans": []} if self._starts_well() else None)
+                self._patience.spend(self._effort(error))
                 self._lost = True
                 self._discard(1)
                 continue
@@ -83,6 +85,7 @@ class Framed:
 
     def _take(self, final: bool) -> tuple[dict[str, Json], int] | None:
         """The first record and its size, or None until all of it is here."""
+        self._tried = 0
         extent = self._framing.extent(bytes(self._data[:_HEADER_BYTES]))
         if extent and extent[1] - extent[0] > RECORD_BYTES:
             raise ValueError(TOO_LARGE)
@@ -94,12 +97,12 @@ class Framed:
         if start == end:
             self._patience.spend(end, binary=True)
             return {}, end
-        try:
-            return _decode(bytes(self._data[start:end])), end
-        except ValueError as error:
-            if self._lost or str(error) == TOO_LARGE:
-                self._patience.spend(RECORD_BYTES if str(error) == TOO_LARGE else end)
-            raise
+        self._tried = end
+        return _decode(bytes(self._data[start:end])), end
+
+    def _effort(self, error: ValueError) -> int:
+        """The bytes that a failed try has cost."""
+        return RECORD_BYTES if self._tried and str(error) == TOO_LARGE else self._tried
 
     def _find_start(self) -> bool:
         found = self._framing.likely_start.search(self._data)

@@ -56,9 +56,8 @@ class AnyLayout:
         if head[:1] == b"\n" and (found := _TAG_OR_KEY.search(head, 0, _TAG_WITHIN)) and found[0] == b"\x12":
             return Framed(BARE, self._patience)
         text = Text(self._patience)
-        # A file that was emptied under its writer starts with zeros, which are no sign of UTF-32.
-        encoding = json.detect_encoding(head) if any(head[:4]) else "utf-8"
-        return text if encoding.startswith("utf-8") else _AsUtf8(encoding, text)
+        encoding = json.detect_encoding(head)  # these two names come from a byte-order mark, the others are guesses
+        return _AsUtf8(encoding, text) if encoding in ("utf-16", "utf-32") else text
 
 
 class _AsUtf8:

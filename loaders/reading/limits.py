@@ -11,7 +11,7 @@ NESTING = 200
 TOO_LARGE = f"record is over the limit of {RECORD_BYTES // MEGABYTE} MB"
 TOO_DEEP = f"JSON is nested deeper than the limit of {NESTING} levels"
 
-# (bytes, pieces) that may go by without a record: before the first one, and after it where little can hold much.
+# The bytes, and the lines or other pieces, that may go by before the first record; and between two in a binary file.
 _SEARCH = (16 * MEGABYTE, 50_000)
 _GAP = (2048 * MEGABYTE, 500_000)
 _BINARY_BYTES = 64 * 1024
@@ -56,13 +56,14 @@ class Patience:
         self._pieces += pieces
         if self._rewarded or self._endless:
             if self.amplified and (self._bytes > _GAP[0] or self._pieces > _GAP[1]):
-                raise GiveUp(f"{self._spent()} in a row hold no record, as in a compression bomb; the rest is not read")
+                raise GiveUp(f"no record in {_in_words(_GAP)}, as in a compression bomb; the rest is not read")
             return
         self._binary += size * binary
         if self._binary > _BINARY_BYTES:
             raise GiveUp("it holds binary data that is not OTLP")
         if self._bytes > _SEARCH[0] or self._pieces > _SEARCH[1]:
-            raise GiveUp(f"its first {self._spent()} hold no record in a known format")
+            raise GiveUp(f"no record of a known format in its first {_in_words(_SEARCH)}")
 
-    def _spent(self) -> str:
-        return f"{self._pieces - 1:,} lines" if self._pieces > _SEARCH[1] else f"{self._bytes // MEGABYTE} MB"
+
+def _in_words(allowance: tuple[int, int]) -> str:
+    return f"{allowance[0] // MEGABYTE:,} MB or {allowance[1]:,} lines"

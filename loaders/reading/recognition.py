@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from hashlib import blake2b
 
-from ..formats import FORMATS, console
+from ..formats import FORMATS, console, message_list
 from ..formats.format import Decoder, Format, Origin
 from ..problems import Problem
 from ..spans import Record
@@ -13,9 +14,10 @@ from .stage import Damage, Document, ListEnd, Long, Piece, Stray
 
 Read = Iterator[Record | Problem]
 
-_EARLY_DOCUMENTS = 1000
+_CHAT = message_list.FORMAT
 _STRAY_LISTED = 20
 _DAMAGE_LISTED = 1000
+_HELD = _DAMAGE_LISTED + 1
 _NOT_A_RECORD = "not a trace record"
 
 
@@ -40,6 +42,7 @@ class Recognition:
         self._patience = patience
         self._decoders: dict[str, Decoder] = {}
         self._early: list[Document | Stray | Damage] = []
+        self._held: Counter[type] = Counter()
         self._listed: Counter[int] = Counter()
         self._list: list[Document] = []  # chat messages in the top-level array at hand
         self._loose: list[Document] = []  # chat messages that are in no array: the file is their list
@@ -65,10 +68,13 @@ class Recognition:
 
     def flush(self, final: bool) -> Read:
         if final:
+            self._early = []
             yield from self._end_list()
-        if len(self._loose) > self._loose_read:
+        if len(self._loose) > max(self._loose_read, 0 if final else 1):
             self._loose_read = len(self._loose)
-            yield from self._messages(self._loose, afresh=True)
+            # Named after the file, not its content, so that it stays one run as it grows.
+            name = blake2b(bytes(self._origin.path.absolute()), digest_size=16).hexdigest()
+            yield from self._messages(self._loose, {"id": name})
         for decoder in self._decoders.values():
             yield from self._guarded(decoder.flush, None)
 
@@ -80,21 +86,30 @@ class Recognition:
     def _document(self, document: Document) -> Read:
         value, current = document.value, self.format
         format_ = current if current and current.recognises(value) else format_of(value)
-        if document.salvaged and (format_ is None or current not in (None, format_)):
-            return
-        messages = self._list if document.listed else self._loose
-        if format_ is None and (current is None or current.self_contained or messages or document.listed):
-            format_ = format_of({"messages": [value]}) or (current if messages else None)
-            if format_ and (current in (None, format_)):
-                messages.append(document)
-                yield from self._adopt(format_)
-                return
-            format_ = None
-        if format_:
+        if format_ and self._is_believable(format_, document):
+            if format_ is not _CHAT:
+                self._loose, self._loose_read = [], 0  # they were a program's other output
             yield from self._adopt(format_)
             yield from self._feed(format_, document)
-        elif value:
+        elif document.salvaged or not value:
+            return
+        elif current in (None, _CHAT) and self._is_message(document):
+            (self._list if document.listed else self._loose).append(document)
+            self._patience.renew()
+        else:
             yield from self._unplaced(document)
+
+    def _is_believable(self, format_: Format, document: Document) -> bool:
+        """Programs print chat messages, and logs quote anything, so neither makes a record of another format."""
+        if format_ is self.format:
+            return True
+        if format_ is _CHAT:
+            return not document.salvaged and self.format is not console.FORMAT
+        return not document.salvaged or self.format is None or self.format.self_contained
+
+    def _is_message(self, document: Document) -> bool:
+        """Once a list has begun, what it may hold is for its format to say."""
+        return bool(self._list if document.listed else self._loose) or _CHAT.recognises({"messages": [document.value]})
 
     def _adopt(self, format_: Format) -> Read:
         self.format = format_
@@ -107,7 +122,8 @@ class Recognition:
     def _unplaced(self, piece: Document | Stray | Damage) -> Read:
         """What no format claims by itself: a log's lesser lines, other output, or damage."""
         if self.format is None:
-            if len(self._early) < _EARLY_DOCUMENTS:
+            self._held[type(piece)] += 1
+            if self._held[type(piece)] <= _HELD:
                 self._early.append(piece)
         elif isinstance(piece, Damage):
             yield from self._report(piece.place, piece.cause, _DAMAGE_LISTED)
@@ -120,17 +136,12 @@ class Recognition:
     def _end_list(self) -> Read:
         if self._list:
             messages, self._list = self._list, []
-            yield from self._messages(messages, afresh=False)
+            yield from self._messages(messages, {})
 
-    def _messages(self, messages: list[Document], *, afresh: bool) -> Read:
-        """A list that is read `afresh` as it grows gets a decoder of its own, so that it stays the same run."""
-        whole: dict[str, Json] = {"messages": [message.value for message in messages]}
-        if format_ := format_of(whole):
-            if afresh:
-                self._decoders.pop(format_.name, None)
-            yield from self._feed(format_, Document(whole, messages[0].place))
-        else:
-            yield from self._report(messages[0].place, "not a list of chat messages", _DAMAGE_LISTED)
+    def _messages(self, messages: list[Document], fields: dict[str, Json]) -> Read:
+        whole: dict[str, Json] = {**fields, "messages": [message.value for message in messages]}
+        yield from self._adopt(_CHAT)
+        yield from self._feed(_CHAT, Document(whole, messages[0].place))
 
     def _feed(self, format_: Format, document: Document) -> Read:
         if (decoder := self._decoders.get(format_.name)) is None:

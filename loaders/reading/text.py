@@ -4,7 +4,7 @@ import re
 from collections.abc import Generator, Iterator
 
 from ..values import Json, as_dict
-from .json_extent import Malformed, end_of_object, opening_of, skippable
+from .json_extent import Extents, Malformed, opening_of
 from .limits import MEGABYTE, NESTING, RECORD_BYTES, TOO_DEEP, TOO_LARGE, Patience, decode_record
 from .stage import Damage, Document, ListEnd, Long, Piece, Stray
 
@@ -12,16 +12,20 @@ _BOM = b"\xef\xbb\xbf"
 # Files joined with `cat` have byte-order marks in the middle.
 _BLANK = re.compile(rb"[ \t\r\n]*+(?:%b[ \t\r\n]*+)*+" % _BOM)
 _OBJECT = re.compile(rb'\{\s*+["}]')
-_LIST = re.compile(rb'\[[\s\[]*+(?:\]|\{\s*+["}])')
-_TOO_SOON = re.compile(rb"(?:\[[\s\[]*+)?+(?:\{\s*+)?+\Z|\xef\xbb?\Z")
-_LINE_OR_OBJECT = re.compile(rb'\n|\{\s*+(?:"|\Z)')
+_BRACKETS = rb"(?:\[\s*+){1,%d}+" % NESTING
+_LIST = re.compile(rb'%b(?:[\[\]]|\{\s*+["}])' % _BRACKETS)
+_TOO_SOON = re.compile(rb"(?:%b)?+(?:\{\s*+)?+\Z|\xef\xbb?\Z" % _BRACKETS)
+_LINE_END = re.compile(rb"[\r\n]")
 _INDENT = re.compile(rb"[ \t]*+")
 _AFTER_WHOLE = re.compile(rb"[ \t]*+(?:[\r\n{]|,\s*+\{|\]|\Z)")
 
 _BATCH = 256 * 1024
 _LONG = 16 * MEGABYTE
 _OPENING_BYTES = 64 * 1024
+_WINDOW = 64 * 1024
 _SALVAGE_FAILURES = 32
+_ANY_INDENT = 2**63
+_CUT_OFF = "record is cut off by the end of the file"
 
 Step = Generator[Piece, None, bool]  # returns whether to go on, or to wait for more bytes
 
@@ -36,12 +40,13 @@ class Text:
     def __init__(self, patience: Patience) -> None:
         self._patience = patience
         self._data = bytearray()
-        self._plain = self._data
+        self._extents = Extents(self._data)
         self._at = 0
         self._line = 1
         self._indent = 0  # of the current line, as far as it has been seen
         self._in_indent = True
         self._lists = 0
+        self._list_intact = True  # after damage, the bracket that closes a list may go by unseen
         self._lost_below: int | None = None
         self._salvage_failures = 0
         self._retry_at = _BATCH
@@ -57,17 +62,16 @@ class Text:
         if not (self._fresh or final):
             return
         self._fresh = False
-        self._plain = skippable(self._data)
         while self._at < len(self._data) and (
             yield from (self._expect(final) if self._lost_below is None else self._search(final))
         ):
             pass
-        self._plain = self._data
+        self._extents = Extents(self._data)
         del self._data[: self._at]
         self._at = 0
         # An unfinished record is scanned again only when it has doubled, which keeps the time linear.
         self._retry_at = min(max(_BATCH, 2 * len(self._data)), RECORD_BYTES + 1)
-        if final and self._lists:
+        if final and self._lists and self._list_intact:
             yield Damage(self._line, "the list is cut off by the end of the file")
 
     def _expect(self, final: bool) -> Step:
@@ -79,26 +83,33 @@ class Text:
         at = self._at
         if _OBJECT.match(data, at):
             return (yield from self._object(final))
-        if at == len(data) or (not final and len(data) - at < _BATCH and _TOO_SOON.match(data, at)):
+        if at == len(data) or self._too_soon(final):
             return False
         if self._lists and data[at] in b",]":
             if data[at] in b"]":
                 self._lists -= 1
                 yield ListEnd()
         elif _LIST.match(data, at, at + _BATCH):
+            self._list_intact |= not self._lists
             self._lists += 1
             if self._lists > NESTING:
                 yield Damage(self._line, TOO_DEEP)
-                self._lists, self._lost_below, self._salvage_failures = 0, self._indent, _SALVAGE_FAILURES
+                self._lists = 0
+                self._lose_track(self._indent, TOO_DEEP)
             yield ListEnd()
+        elif final and _TOO_SOON.match(data, at):
+            yield Damage(self._line, _CUT_OFF)
+            self._lose_track(0)
         else:
-            cut = final and _TOO_SOON.match(data, at)
-            yield Damage(self._line, "record is cut off by the end of the file") if cut else Stray(self._line)
-            self._lists *= not cut
-            self._lost_below = len(data) if not cut else 0
-        self._patience.spend(1, pieces=not self._lists or data[at] not in b",")
+            yield Stray(self._line)
+            self._lose_track(_ANY_INDENT)
+        self._patience.spend(1)
         self._advance(at + 1)
         return True
+
+    def _too_soon(self, final: bool) -> bool:
+        """Whether the next bytes will decide if a record starts here."""
+        return not final and len(self._data) - self._at < _BATCH and _TOO_SOON.match(self._data, self._at) is not None
 
     def _object(self, final: bool) -> Step:
         start, line = self._at, self._line
@@ -106,19 +117,15 @@ class Text:
         if end is None:
             if len(self._data) - start >= _LONG and not self._announced:
                 self._announced = True
-                yield Long(opening_of(bytes(self._plain[start : start + _LONG])))
+                yield Long(opening_of(self._data[start : start + _LONG]))
             return False
         if isinstance(end, Malformed):
             yield Damage(line, end.cause, self._opening(end.at))
-            self._lists *= end.at < len(self._data)  # a cut is reported once
-            self._lost_below = self._indent
-            self._salvage_failures = _SALVAGE_FAILURES if end.cause in (TOO_DEEP, TOO_LARGE) else 0
+            self._lose_track(self._indent, end.cause)
             self._advance(start + 1)
             return True
-        piece = self._decode(end, salvaged=False)
-        self._patience.spend(0)
-        yield piece
-        self._patience.spend(end - start, pieces=0)
+        yield self._decode(end, salvaged=False)
+        self._patience.spend(end - start)
         self._advance(end)
         return True
 
@@ -126,26 +133,26 @@ class Text:
         """Where the object at hand ends, what is wrong with it, or None to wait for the rest."""
         start, size = self._at, len(self._data)
         try:
-            end = end_of_object(self._plain, start)
+            end = self._extents.end_of(start)
         except RecursionError:
             return Malformed(start + NESTING, TOO_DEEP)
         if (end.at if isinstance(end, Malformed) else end or size) - start > RECORD_BYTES:
             return Malformed(start + RECORD_BYTES, TOO_LARGE)
         if end is None:
-            return Malformed(size, "record is cut off by the end of the file") if final else None
+            return Malformed(size, _CUT_OFF) if final else None
         if isinstance(end, Malformed):
             return Malformed(end.at, self._explain(end))
         return end
 
     def _opening(self, end: int) -> Json:
-        return opening_of(bytes(self._plain[self._at : min(end, self._at + _OPENING_BYTES)]))
+        return opening_of(self._data[self._at : min(end, self._at + _OPENING_BYTES)])
 
     def _explain(self, error: Malformed) -> str:
-        if self._data[error.at - 1 : error.at + 1].strip(b"\r\n") != self._data[error.at - 1 : error.at + 1]:
-            line = self._line + self._data.count(b"\n", self._at, error.at - 1)
-            if line == self._line:
-                return "record is cut off by the end of the line"
-        line = self._line + self._data.count(b"\n", self._at, error.at)
+        data, start = self._data, self._at
+        # A record that starts as a line of its own and fails only at the line's end, or after it, was cut short.
+        if (line_end := _LINE_END.search(data, start, error.at + 1)) and line_end.start() - start > len("{ "):
+            return "record is cut off by the end of the line"
+        line = self._line + data.count(b"\n", start, error.at)
         return f"record is not valid JSON: {error.cause}" + (f" on line {line}" if line != self._line else "")
 
     def _decode(self, end: int, *, salvaged: bool) -> Document | Damage:
@@ -156,23 +163,25 @@ class Text:
             return Damage(self._line, str(error), self._opening(end))
         return Document(as_dict(value), self._line, self._lists > 0, salvaged)
 
+    def _lose_track(self, until_indent: int, cause: str = "") -> None:
+        self._lost_below, self._list_intact = until_indent, False
+        self._salvage_failures = _SALVAGE_FAILURES if cause in (TOO_DEEP, TOO_LARGE) else 0
+
     def _search(self, final: bool) -> Step:
         data, start = self._data, self._at
         if self._in_indent:
             return (yield from self._look_at_line())
-        if self._salvage_failures < _SALVAGE_FAILURES:
-            at = found.start() if (found := _LINE_OR_OBJECT.search(data, start)) else -1
-        else:
-            at = data.find(b"\n", start)
-        stop = len(data) if at < 0 else at + (data[at] in b"\n")
-        self._patience.spend(stop - start, pieces=0, binary=data.find(b"\0", start, stop) >= 0)
+        stop = data.find(b"\n", start, start + _WINDOW) + 1 or min(len(data), start + _WINDOW)
+        brace = data.find(b"{", start, stop) if self._salvage_failures < _SALVAGE_FAILURES else -1
+        stop = stop if brace < 0 else brace
+        self._patience.spend(stop - start, pieces=data[start] in b"\r\n", binary=data.find(b"\0", start, stop) >= 0)
         self._advance(stop)
-        return (yield from self._salvage(final)) if stop == at else True
+        return (yield from self._salvage(final)) if stop == brace else True
 
     def _look_at_line(self) -> Step:
         indent = _INDENT.match(self._data, self._at)
         at = indent.end() if indent else self._at
-        self._patience.spend(at - self._at, pieces=at < len(self._data))
+        self._patience.spend(at - self._at, pieces=0)
         self._advance(at)
         if at == len(self._data):
             return False
@@ -183,11 +192,17 @@ class Text:
             if self._data[at] in b"[" and self._indent == 0 and self._lists:
                 self._lists = 0
                 yield ListEnd()
-            self._lost_below, self._salvage_failures = None, 0
+            self._lost_below = None
         return True
 
     def _salvage(self, final: bool) -> Step:
         data, start = self._data, self._at
+        if not _OBJECT.match(data, start):
+            if self._too_soon(final):
+                return False
+            self._patience.spend(1)
+            self._advance(start + 1)
+            return True
         end = self._extent(final)
         if end is None or (not final and isinstance(end, int) and not data[end : end + 8].strip(b" \t,")):
             return False
