@@ -28,6 +28,8 @@ class Claim(Struct, frozen=True, kw_only=True):
     sources: tuple[Mention, ...] = ()  # where it was found, or the operands that it was computed from
     arithmetic: str | None = None  # such as `2 × 412.50 + 325 = 1,150`
     only_in_raw: Mention | None = None  # the tool returned it, but the model was not given it
+    conflict: str | None = None  # why a look-alike is no support, such as "is the unit_price of P-5310, not of P-1042"
+    doubt: str | None = None  # why an unmatched value may be no fault, such as "it may be a count"
 
 
 class Hop(Struct, frozen=True, kw_only=True):

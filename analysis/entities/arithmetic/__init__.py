@@ -1,0 +1,1 @@
+"""Values that follow from others by plain arithmetic or counting."""

@@ -1,0 +1,133 @@
+"""What each of a run's threads has been given so far."""
+
+from functools import cached_property
+
+from ....loaders.messages import Message, ToolDefinition
+from ....loaders.runs import Run
+from ....loaders.steps import HarnessStep, ModelStep, RetrievalStep, Step, ToolStep, UserStep
+from ....loaders.values import as_text
+from ...conversation import Conversation
+from ..claims import Place
+from ..reading.entity import lazy
+from .index import Index
+from .passages import Origin, Passage
+
+_MEDIA = lazy(r"\[(?:input_)?(?:image|image_url|audio|blob|uri|file|binary|document)\]")
+
+
+class Evidence:
+    """A result that was later trimmed away stays evidence: to repeat it is not to invent it."""
+
+    def __init__(self) -> None:
+        self.seen = Index()
+        self.withheld = Index()  # results that the harness cut, changed or never passed on
+        self.arguments = Index()  # what the model passed to tools; never evidence
+        self.own_history = Index()  # its replies in earlier runs, whose evidence is not at hand
+        self.gap: str | None = None  # why the model may have seen more than this
+        self.messages: set[Message] = set()
+        self.tools: set[str] = set()
+
+
+class Witness:
+    """Walks a run's steps in order, and adds each distinct message to its thread's evidence once."""
+
+    def __init__(self, run: Run, conversation: Conversation) -> None:
+        self._run, self._conversation = run, conversation
+        self._threads: dict[int, Evidence] = {}
+        self._users: dict[str, UserStep] = {}
+        self._authors: dict[str, ModelStep] = {}
+        self._undelivered: dict[int | None, list[ToolStep]] = {}  # by the model step that first has the result
+        self._outside: list[Passage] = []  # what the run's other spans show, for a request that is not recorded
+        self._outside_added: dict[int, int] = {}
+
+    def evidence_of(self, step: Step) -> Evidence:
+        if step.thread not in self._threads:
+            self._threads[step.thread] = evidence = Evidence()
+            evidence.seen.passages += [Passage(Origin(step.index, "history"), text) for text in self._earlier_texts]
+        return self._threads[step.thread]
+
+    def observe(self, step: Step) -> None:
+        if isinstance(step, ModelStep):
+            self._observe_request(step, self.evidence_of(step))
+            if step.output:
+                self._authors[step.output.text] = step
+        elif isinstance(step, ToolStep):
+            self._observe_call(step, self.evidence_of(step))
+        elif isinstance(step, UserStep):
+            self._users[step.text] = step
+        elif isinstance(step, RetrievalStep):
+            texts = [document.text for document in step.documents if document.text]
+            self._outside += [Passage(Origin(step.index, "document"), text) for text in texts]
+        else:
+            self._observe_harness(step)
+
+    def _observe_harness(self, step: HarnessStep) -> None:
+        if step.name == "compaction" and step.after:
+            self._outside.append(Passage(Origin(step.index, "history"), step.after))
+
+    def _observe_call(self, call: ToolStep, evidence: Evidence) -> None:
+        evidence.arguments.passages.append(Passage(Origin(call.index, "arguments"), as_text(call.arguments)))
+        self._undelivered.setdefault(call.injected_at, []).append(call)
+        if call.raw and call.delivery in ("cut", "changed", "never"):
+            evidence.withheld.passages.append(Passage(Origin(call.index, "raw", call), call.raw))
+        elif call.raw and call.delivery == "unknown":
+            evidence.seen.passages.append(Passage(_result_of(call), call.raw))
+        elif call.injected is None and call.error is None and call.raw is None and call.delivery == "unknown":
+            evidence.gap = f"the recording lacks what {call.name} returned"
+
+    def _observe_request(self, step: ModelStep, evidence: Evidence) -> None:
+        passages = evidence.seen.passages
+        if step.tools and len(step.tools) != len(evidence.tools):
+            new = [tool for tool in step.tools if tool.name not in evidence.tools]
+            evidence.tools.update(tool.name for tool in new)
+            passages.append(Passage(Origin(step.index, "system"), _definitions(new)))
+        calls = {call.injected: call for call in self._undelivered.pop(step.index, ())}
+        for message in step.added:
+            if message.text and message not in evidence.messages:
+                evidence.messages.add(message)
+                self._add_message(message, step, calls.get(message.text), evidence)
+        if not step.context_is_whole:
+            passages += self._outside[self._outside_added.get(step.thread, 0) :]
+            self._outside_added[step.thread] = len(self._outside)
+
+    def _add_message(self, message: Message, step: ModelStep, call: ToolStep | None, evidence: Evidence) -> None:
+        text = message.text
+        author = self._authors.get(text)
+        if call:
+            origin = _result_of(call)
+        elif author and author.thread != step.thread and author.agent != step.agent:
+            origin = Origin(author.index, "handoff")
+        elif message.role == "assistant":
+            if author is None and not (self._conversation.earlier or self._run.earlier_calls):
+                evidence.own_history.passages.append(Passage(Origin(step.index, "history"), text))
+            return
+        elif user := self._users.get(text):
+            origin = Origin(user.index, "user")
+        else:
+            place: Place = "system" if message.role == "system" else "history"
+            origin = Origin(step.index, place)
+        evidence.seen.passages.append(Passage(origin, text))
+        if message.role != "system" and "[" in text and _MEDIA().search(text):
+            evidence.gap = "the model was also given an image or a file"
+
+    @cached_property
+    def _earlier_texts(self) -> list[str]:
+        """Many apps carry only the replies into the next turn, and not the results that those rest on."""
+        texts = (
+            message.text
+            for run in self._conversation.earlier
+            for step in run.model_steps
+            for message in step.added
+            if message.role != "assistant"
+        )
+        return list(dict.fromkeys(texts))
+
+
+def _result_of(call: ToolStep) -> Origin:
+    return Origin(call.index, "result", call, as_text(call.arguments))
+
+
+def _definitions(tools: list[ToolDefinition]) -> str:
+    return as_text(
+        {"tools": {tool.name: {"description": tool.description, "parameters": tool.parameters} for tool in tools}}
+    )

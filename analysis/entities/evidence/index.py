@@ -1,0 +1,90 @@
+"""Looking values up in all that a model was given."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+
+from ..reading.entity import Clock, Day, Quantity, lazy
+from .passages import Fact, Passage
+
+RECENT = 16  # passages that are searched as text, before anything is indexed
+_BUCKETS_PER_DOUBLING = 256
+_MOST = 2000  # facts tried under one key, the newest first
+_TOKEN = lazy(r"[a-z]+|\d+")
+
+
+class Index:
+    """Most values are quoted from a recent passage. The others index each passage, once."""
+
+    def __init__(self) -> None:
+        self.passages: list[Passage] = []
+        self._facts: defaultdict[object, list[Fact]] = defaultdict(list)
+        self._tokens: defaultdict[str, list[Passage]] = defaultdict(list)
+        self._with_facts = self._with_tokens = 0
+
+    @property
+    def recent(self) -> list[Passage]:
+        """The newest first."""
+        return self.passages[: -RECENT - 1 : -1]
+
+    def quoting(self, needle: str) -> list[Fact]:
+        """The facts of the recent cells that hold the text."""
+        cells = [
+            cell for passage in self.recent if needle in passage.text for cell in passage.cells if needle in cell.text
+        ]
+        return [Fact(entity, cell) for cell in cells[:50] for entity in cell.read() if needle in entity.text]
+
+    def containing(self, folded: str) -> Iterator[Passage]:
+        yield from (passage for passage in self.recent if folded in passage.folded)
+        older = len(self.passages) - RECENT
+        if older <= 0:
+            return
+        for passage in self.passages[self._with_tokens : older]:
+            for token in set(_TOKEN().findall(passage.folded)):
+                self._tokens[token].append(passage)
+        self._with_tokens = older
+        holders = [self._tokens.get(token, []) for token in _TOKEN().findall(folded)]
+        candidates = min(holders, key=len) if holders else self.passages[:older]
+        yield from (passage for passage in reversed(candidates) if folded in passage.folded)
+
+    def numbers(self, low: float, high: float) -> Iterator[Fact]:
+        buckets = range(_bucket(max(low, high / 16)), _bucket(high) + 1)
+        for key in buckets if low > 0 else (None, *buckets):
+            for fact in self._under(key):
+                number = fact.entity
+                assert isinstance(number, Quantity)
+                if low <= number.value <= high or (number.other_value and low <= number.other_value <= high):
+                    yield fact
+
+    def days(self, year: int | None, month: int | None, day: int | None) -> Iterator[Fact]:
+        """The dates that share the finest part given."""
+        return self._under(("day", month, day) if day else ("month", month) if month else ("year", year))
+
+    def clocks(self, minutes: int) -> Iterator[Fact]:
+        return self._under(("clock", minutes % 720))
+
+    def _under(self, key: object) -> Iterator[Fact]:
+        if self._with_facts < len(self.passages):
+            for passage in self.passages[self._with_facts :]:
+                for fact in passage.facts:
+                    for each in _keys(fact):
+                        self._facts[each].append(fact)
+            self._with_facts = len(self.passages)
+        facts = self._facts.get(key, ())
+        return reversed(facts) if isinstance(key, int) else islice(reversed(facts), _MOST)
+
+
+def _bucket(value: float) -> int:
+    return math.floor(math.log2(max(value, 1e-300)) * _BUCKETS_PER_DOUBLING)
+
+
+def _keys(fact: Fact) -> tuple[object, ...]:
+    entity = fact.entity
+    if isinstance(entity, Quantity):
+        key = _bucket(entity.value) if entity.value else None
+        return (key, _bucket(entity.other_value)) if entity.other_value else (key,)
+    if isinstance(entity, Day):
+        keys = ("day", entity.month, entity.day), ("month", entity.month), ("year", entity.year)
+        return (*keys, ("day", entity.day, entity.month), ("month", entity.day)) if entity.either_order else keys
+    return (("clock", entity.minutes % 720),) if isinstance(entity, Clock) else ()

@@ -1,0 +1,163 @@
+"""Reads the entities out of a text. Each pass blanks what it took, so that a date's digits are no numbers."""
+
+import re
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from . import literals, moments, numerals
+from .entity import Entity, Literal, Quantity, lazy
+from .numbers import NUMBER, read_number
+
+_BLANK = "\0"
+_PLAIN_FORMS = str.maketrans(
+    "０１２３４５６７８９．％：－−‑＄￥￡＃\u00a0\u202f\u2009İº", "0123456789.%:---$¥£#   I°"
+)  # fmt: skip
+_ODD_FORM = lazy(f"[{''.join(map(chr, _PLAIN_FORMS))}]")
+_WORDS = lazy(r"[a-zà-ÿ]+")
+_HAN = lazy("[一-鿿]")
+_HAS_DIGIT = lazy(r"\d")
+_MAY_HOLD_DATE = lazy(r"\d(?:[-/.]\d\d?[-/.]\d|\d\d\d-[01])")
+_MAY_HOLD_CLOCK = lazy(r"\d[:h]\d\d|[点时]")
+_TOKEN = lazy(rf"(?=[\d#+(.$€£¥₹₩₽]|(?<![A-Za-z])[A-Za-z_]++[-$ ]?[\dA-Z])(?:(?P<code>{literals.CODE})|{NUMBER})")
+_NUMBER = lazy(NUMBER)
+_RANGE_WORDS = frozenset(("-", "–", "~", " - ", " – ", " to ", " and ", " or ", "到", "至", " bis "))
+_ENGLISH_WORDS = frozenset(("the", "is", "are", "and", "of", "your", "you", "for", "with", "to", "it", "at", "has"))
+
+_FENCED = r"^[ \t]*(?P<fence>```|~~~)(?s:.*?)(?:^[ \t]*(?P=fence)|\Z)"
+_QUOTED_VALUE = r"(?:#?(?=[A-Z-]*\d)[A-Z\d-]{5,}|[\da-f-]{36}|https?://[^`\s]+|[\w.+-]+@[\w.-]+|[$€£¥][\d.,]+)`"
+_CODE = lazy(rf"{_FENCED}|(?P<quoted>`{_QUOTED_VALUE})|`+[^`\n]+`+", re.MULTILINE)
+_NUMBERING = lazy(
+    r"^[ \t>#*|(（-]*(?:\d\d?(?:\.\d\d?)*[.)）](?!\d)|\d\d?、|\d\d?(?= \|)|\d\ufe0f?\u20e3"
+    r"|[A-Z][a-z]+(?: [A-Z]?[a-z]+)? #?\d\d?(?=\**(?:[:：]| \(| [-–—] |$)))"
+    r"|(?<=#) \d\d?(?:\.\d\d?)+|\[\^?\d\d?(?:, ?\d\d?)*\]|【[^】\n]{0,40}†[^】\n]{0,40}】|(?<= )\(?\d\)(?= )|#\d\d?\b"
+    r"|\b(?i:step|option|phase|part|case|choice|alternative|scenario|approach) \d\d?\b(?![.,]\d)|第 ?\d\d?(?!\d)"
+    r"|(?:方案|选项|步骤) ?\d\d?(?!\d)|\b24/7\b"
+    # Places in code, and code points.
+    r"|\b(?i:lines?|columns?|offset) ~?\d+(?:(?:-|–|,? and |, | to | or )\d+)*|^ *\d+:(?= )|(?<=\.[a-z]{2}):\d+(?:[-:]\d+)?|U\+[\dA-F]{4,6}",
+    re.MULTILINE,
+)
+
+
+def read_prose(text: str) -> list[Entity]:
+    """What a model states in a text, in order. Code and list numbering state nothing."""
+    rest = text
+    if "`" in rest or "~~~" in rest:
+        rest = _CODE().sub(lambda match: match["quoted"] or _BLANK * len(match[0]), rest)
+    scan = _Scan(rest)
+    scan.read(is_prose=True)
+    found = sorted(scan.found, key=attrgetter("start"))
+    if scan.respelled:
+        found = [replace(entity, text=text[entity.start : entity.end]) for entity in found]
+    # "One" and 一个 are more often articles and pronouns than counts.
+    return [entity for entity in found if not (isinstance(entity, Quantity) and entity.spelled and entity.value <= 1)]
+
+
+def read_data(text: str) -> list[Entity]:
+    """Every value in a text that a model was given, but for names, in no particular order."""
+    scan = _Scan(text)
+    scan.read(is_prose=False)
+    return scan.found
+
+
+class _Scan:
+    def __init__(self, text: str) -> None:
+        self.respelled = not text.isascii() and _ODD_FORM().search(text) is not None
+        self.rest = text.translate(_PLAIN_FORMS) if self.respelled else text
+        self.found: list[Entity] = []
+
+    def read(self, *, is_prose: bool) -> None:
+        if "@" in self.rest or "://" in self.rest or "www." in self.rest:
+            # An address in data keeps its digits, since a reply may quote a date or an id out of it.
+            self._take(literals.addresses(self.rest), blank=is_prose)
+        if "[" in self.rest:
+            self._take(literals.placeholders(self.rest))
+        words = set(_WORDS().findall(self.rest.lower()))
+        is_chinese = not self.rest.isascii() and _HAN().search(self.rest) is not None
+        is_english = not words.isdisjoint(_ENGLISH_WORDS)
+        has_digits = _HAS_DIGIT().search(self.rest) is not None
+        self._read_moments(words, is_chinese=is_chinese, has_digits=has_digits)
+        if has_digits:
+            if is_prose:
+                self.rest = _NUMBERING().sub(lambda match: _BLANK * len(match[0]), self.rest)
+            decimal_comma = "€" in self.rest or not is_prose or not (is_english or is_chinese)
+            self._take(_with_range_units(self.rest, self._tokens(decimal_comma)), blank=is_chinese)
+        if not words.isdisjoint(numerals.NUMBER_WORDS):
+            self.found += numerals.english_numbers(self.rest, self.rest.lower())
+        if is_chinese:
+            self.found += numerals.chinese_numbers(self.rest)
+        if is_prose and is_chinese:
+            self.found += literals.chinese_names(self.rest)
+        if is_prose and is_english:
+            self.found += literals.names(self.rest)
+
+    def _read_moments(self, words: set[str], *, is_chinese: bool, has_digits: bool) -> None:
+        lowered = self.rest.lower()
+        dates: list[Entity] = []
+        if has_digits and _MAY_HOLD_DATE().search(lowered):
+            dates += moments.numeric_dates(self.rest)
+        if has_digits and not moments.MONTHS.keys().isdisjoint(words):
+            dates += moments.named_dates(self.rest, lowered)
+        if is_chinese and "月" in lowered:
+            dates += moments.chinese_dates(self.rest)
+        if not words.isdisjoint(moments.CLOCK_WORDS) or _MAY_HOLD_CLOCK().search(lowered):
+            dates += moments.clocks(self.rest, lowered)
+        if dates:
+            self._take(sorted(dates, key=attrgetter("start")))
+
+    def _tokens(self, decimal_comma: bool) -> Iterator[Entity]:
+        text, position = self.rest, 0
+        search = _TOKEN().search
+        while match := search(text, position):
+            if match["code"]:
+                number = _NUMBER().match(text, match.start()) if literals.is_number_with_suffix(match) else None
+                if number is None:
+                    yield Literal("id", match[0], match.start())
+                    position = match.end()
+                    continue
+                match = number
+            if "," in match[0] and _is_list(text, match):
+                match = _NUMBER().match(text, match.start(), text.index(",", match.start())) or match
+            quantity = read_number(match, decimal_comma=decimal_comma)
+            position = quantity.end if quantity else match.end()
+            if quantity:
+                yield quantity
+
+    def _take(self, entities: Iterable[Entity], *, blank: bool = True) -> None:
+        if not blank:
+            self.found += entities
+            return
+        pieces: list[str] = []
+        position = 0
+        for entity in entities:
+            if entity.start >= position:
+                self.found.append(entity)
+                pieces += self.rest[position : entity.start], _BLANK * len(entity.text)
+                position = entity.end
+        self.rest = "".join(pieces) + self.rest[position:]
+
+
+def _is_list(text: str, match: re.Match[str]) -> bool:
+    """In `[1,234]` and `a,12,345` the commas part values."""
+    before, after = text[match.start() - 1 : match.start()], text[match.end() : match.end() + 2]
+    return not match["currency"] and (
+        before in (",", "[") or after[:1] == "]" or (after[:1] == "," and after[1:].isalnum() and after.isascii())
+    )
+
+
+def _with_range_units(text: str, entities: Iterable[Entity]) -> list[Entity]:
+    """In `5 to 7 days` the unit belongs to both ends."""
+    found = list(entities)
+    for place in range(len(found) - 1):
+        low, high = found[place], found[place + 1]
+        if (
+            high.start - low.start < 20
+            and isinstance(low, Quantity)
+            and isinstance(high, Quantity)
+            and low.unit is None
+            and text[low.end : high.start] in _RANGE_WORDS
+        ):
+            scaled = low.value * high.step / low.step if high.step >= 100 > low.step else low.other_value
+            found[place] = replace(low, kind=high.kind, unit=high.unit, other_value=scaled)
+    return found

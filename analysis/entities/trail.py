@@ -1,0 +1,132 @@
+"""Following a value back, one hop at a time."""
+
+from collections.abc import Iterable
+
+from ...loaders.runs import Run
+from ...loaders.steps import ModelStep, RetrievalStep, ToolStep, UserStep
+from ...loaders.values import as_text
+from ..conversation import Conversation
+from .claims import Claim, Hop, Mention, Place
+from .evidence.index import Index
+from .evidence.passages import Origin, Passage
+from .matching import matches
+from .reading import read_data
+from .reading.entity import Literal
+from .statement import Statement
+from .walk import step_claims
+
+_ORIGINS: dict[Place, str] = {
+    "user": "the user wrote this",
+    "system": "this is in the system prompt or a tool's definition",
+    "history": "this was in the context, from an earlier turn or from the harness",
+    "document": "this is in a retrieved document",
+}
+_SOURCES: dict[Place, str] = {
+    "user": "the user's message",
+    "system": "the system prompt",
+    "history": "the earlier context",
+    "document": "a retrieved document",
+    "handoff": "another agent's hand-off",
+}
+
+
+def follow(run: Run, mention: Mention, conversation: Conversation | None = None) -> Hop:
+    """One hop back: from a claim to its source, and from a result to the agent or the arguments behind it."""
+    step = run.steps[mention.step]
+    if mention.place in ("reply", "handoff", "arguments"):
+        claims = step_claims(run, mention.step, conversation)
+        return _from_claim(run, mention, next((claim for claim in claims if _covers(claim.mention, mention)), None))
+    if isinstance(step, ToolStep):
+        return _from_result(run, mention, step, conversation)
+    if mention.place in ("system", "history", "user") and (earlier := _written_earlier(run, mention)):
+        return Hop(mention=mention, note=f"it was put in the prompt from {_describe(run, earlier)}", sources=(earlier,))
+    return Hop(mention=mention, note=_ORIGINS.get(mention.place, "this is as far as the recording goes"))
+
+
+def _covers(claimed: Mention, mention: Mention) -> bool:
+    if claimed.start is None or mention.start is None:
+        return claimed.path == mention.path and claimed.text == mention.text
+    return claimed.start < mention.start + len(mention.text) and mention.start < claimed.start + len(claimed.text)
+
+
+def _from_claim(run: Run, mention: Mention, claim: Claim | None) -> Hop:
+    if claim is None:
+        return Hop(mention=mention, note="the model wrote this")
+    if claim.support == "found":
+        return Hop(mention=mention, note=f"found in {_describe(run, claim.sources[0])}", sources=claim.sources)
+    if claim.support == "computed":
+        return Hop(mention=mention, note=f"computed: {claim.arithmetic}", sources=claim.sources)
+    if claim.only_in_raw:
+        note = f"only in {_describe(run, claim.only_in_raw)}, which the model was not given"
+        return Hop(mention=mention, note=note, sources=(claim.only_in_raw,))
+    note = "this argument has no source" if mention.place == "arguments" else "nothing that the model saw supports this"
+    if claim.conflict:
+        note = f"{note}: it {claim.conflict}"
+    return Hop(mention=mention, note=f"{note} ({claim.doubt})" if claim.doubt else note, sources=claim.sources)
+
+
+def _from_result(run: Run, mention: Mention, call: ToolStep, conversation: Conversation | None) -> Hop:
+    last = len(run.steps) if call.injected_at is None else call.injected_at
+    inner = [
+        step for step in run.steps[call.index + 1 : last] if isinstance(step, ModelStep) and step.thread != call.thread
+    ]
+    if said := _find(mention, _handoffs(inner)):
+        return Hop(mention=mention, note=f"returned by {call.name}, from {_describe(run, said)}", sources=(said,))
+    claims = step_claims(run, call.index, conversation)
+    if not claims:
+        return Hop(mention=mention, note=f"returned by {call.name}, whose arguments hold no value to follow")
+    # The likeliest way on comes first: the same value, then what has no source.
+    ordered = sorted(
+        claims,
+        key=lambda claim: (claim.mention.text != mention.text, claim.support != "unmatched" or claim.doubt is not None),
+    )
+    unsourced = [claim.mention.text for claim in claims if claim.support == "unmatched" and claim.doubt is None]
+    note = f"returned by {call.name}" + (f", whose argument {unsourced[0]} has no source" if unsourced else "")
+    return Hop(mention=mention, note=note, sources=tuple(dict.fromkeys(claim.mention for claim in ordered)))
+
+
+def _written_earlier(run: Run, mention: Mention) -> Mention | None:
+    """Where the harness may have taken a part of a prompt from."""
+    thread = run.steps[mention.step].thread
+    passages: list[Passage] = []
+    for step in run.steps[: mention.step]:
+        if isinstance(step, RetrievalStep):
+            passages += [Passage(Origin(step.index, "document"), each.text) for each in step.documents if each.text]
+        elif mention.place == "user" or step.thread == thread:
+            continue
+        elif isinstance(step, ModelStep):
+            passages += _handoffs([step])
+        elif isinstance(step, ToolStep):
+            passages.append(Passage(Origin(step.index, "arguments"), as_text(step.arguments)))
+            if step.result and step.injected_at is not None and step.injected_at < mention.step:
+                passages.append(Passage(Origin(step.index, "result", step), step.result))
+        elif isinstance(step, UserStep):
+            passages.append(Passage(Origin(step.index, "user"), step.text))
+    return _find(mention, passages)
+
+
+def _handoffs(steps: Iterable[ModelStep]) -> list[Passage]:
+    return [
+        Passage(Origin(step.index, "reply" if step.reply else "handoff"), text)
+        for step in steps
+        if (text := step.reply or step.handoff)
+    ]
+
+
+def _find(mention: Mention, passages: list[Passage]) -> Mention | None:
+    index = Index()
+    index.passages = passages
+    entities = read_data(mention.text)
+    entity = entities[0] if len(entities) == 1 else Literal("name", mention.text, 0)
+    fact = next(matches(entity, Statement(mention.text, [entity]), index), None) if mention.text else None
+    return fact.mention if fact else None
+
+
+def _describe(run: Run, mention: Mention) -> str:
+    step = run.steps[mention.step]
+    if isinstance(step, ToolStep):
+        what = {"arguments": "the arguments", "raw": "the raw result"}.get(mention.place, "the result")
+        return f"{what} of {step.name}" + (f", at {mention.path}" if mention.path else "")
+    if mention.place in ("handoff", "reply") and step.agent:
+        return f"what {step.agent} wrote"
+    return _SOURCES.get(mention.place, "an earlier reply")
