@@ -16,6 +16,7 @@ from agentsight_tui.loaders.sources.feeds import open_feed
 
 PADDING = "." * 5000
 LARGE = span_lines(0, 1000, PADDING)
+INCOMPRESSIBLE = b"".join(span_lines(line, 1, random.Random(line).randbytes(2500).hex()) for line in range(1000))
 
 
 def copied(feed):
@@ -128,6 +129,21 @@ def test_a_large_file_comes_end_first_in_whole_lines_that_keep_their_numbers(hom
     assert parts[-1].name == "big.jsonl"  # the first copy to be made keeps the name
 
 
+def test_lines_longer_than_a_piece_are_not_split(home, start_feed):
+    lines = [span_lines(0, 1, "." * (3 << 20)), span_lines(1, 1, "." * (2 << 20)), span_lines(2, 1).rstrip()]
+    (home / "big.jsonl").write_bytes(b"".join(lines))
+    assert [path.read_bytes() for path in pieces(start_feed("prod:big.jsonl"))] == lines
+
+
+def test_the_files_that_a_log_refers_to_come_before_it(home, start_feed):
+    (home / "session/tool-results").mkdir(parents=True)
+    for time_, name in enumerate(["session/tool-results/a.txt", "other.jsonl", "session.jsonl"]):
+        (home / name).write_text(name)
+        os.utime(home / name, (time_, time_))
+    copied(feed := start_feed("prod:"))
+    assert [path.name for path in feed._mirror.origins] == ["a.txt", "session.jsonl", "other.jsonl"]
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -140,8 +156,8 @@ def test_a_large_file_comes_end_first_in_whole_lines_that_keep_their_numbers(hom
     ids=["array", "pretty-printed", "gzip", "utf-16", "messages"],
 )
 def test_a_large_file_whose_lines_need_each_other_is_copied_whole(home, start_feed, content):
-    (home / "big").write_bytes(content())
-    assert [path.read_bytes() for path in pieces(start_feed("prod:big"))] == [content()]
+    (home / "big").write_bytes(data := content())
+    assert [path.read_bytes() for path in pieces(start_feed("prod:big"))] == [data]
 
 
 def test_large_files_that_are_no_traces_or_far_older_than_the_window_stay_on_the_host(home, start_feed):
@@ -204,16 +220,29 @@ def test_what_was_written_and_rotated_away_while_disconnected_is_not_lost(home, 
 
 
 def test_a_connection_that_drops_in_mid_copy_resumes_with_nothing_lost_or_doubled(home, sshd, start_feed):
-    noise = random.Random(1)
-    content = b"".join(span_lines(number, 1, noise.randbytes(2500).hex()) for number in range(1000))
-    (home / "big.jsonl").write_bytes(content)
+    (home / "big.jsonl").write_bytes(INCOMPRESSIBLE)
     sshd.relay.allowance = 1_200_000
     feed = start_feed("prod:big.jsonl")
     until(lambda: feed.state().notice)
     assert 0 < len(lines_of(feed.folder)) < 1000
     sshd.relay.allowance = float("inf")
-    assert b"".join(path.read_bytes() for path in pieces(feed)) == content
+    assert b"".join(path.read_bytes() for path in pieces(feed)) == INCOMPRESSIBLE
     assert (feed.state().notice, feed.state().problems) == (None, ())
+
+
+@pytest.mark.parametrize(
+    ("spoil", "fate"), [(os.unlink, "removed"), (lambda path: os.truncate(path, 0), "overwritten")]
+)
+def test_what_vanishes_from_the_host_before_it_is_copied_is_reported(home, sshd, start_feed, spoil, fate):
+    (home / "big.jsonl").write_bytes(INCOMPRESSIBLE)
+    sshd.relay.allowance = 1_200_000
+    feed = start_feed("prod:big.jsonl", follow=True)
+    until(lambda: feed.state().notice)
+    spoil(home / "big.jsonl")
+    sshd.relay.allowance = float("inf")
+    [problem] = until(lambda: feed.state().problems)
+    lost = len(INCOMPRESSIBLE) - sum(path.stat().st_size for path in files_of(feed.folder))
+    assert str(problem) == f"prod:big.jsonl: {fate} on the host before {lost:,} of its bytes were copied"
 
 
 def test_a_file_that_cannot_be_read_is_reported_and_the_rest_is_copied(home, sshd, tmp_path, start_feed):

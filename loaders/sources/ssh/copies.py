@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from .host import Range, RemoteFile
 
@@ -74,10 +74,12 @@ class Copy:
 
 def create_under(folder: Path, name: str) -> Path:
     """A new, empty file. It keeps its name where it can, since agent logs refer to the files beside them."""
-    wanted = folder.joinpath(*(part for part in PurePosixPath(name).parts if part.strip("/.")))
+    *folders, last = [part for part in name.split("/") if part.strip(".")] or ["renamed"]
     try:
-        wanted.parent.mkdir(parents=True, exist_ok=True)
-        return _create_numbered(wanted)
+        parent = folder
+        for part in folders:
+            (parent := parent / part).mkdir(exist_ok=True)
+        return _create_numbered(parent / last)
     except OSError:  # too long for this system, or a folder where a file used to be
         return _create_numbered(folder / "renamed")
 

@@ -53,7 +53,7 @@ class Mirror:
         # A search can miss a file that is renamed under it, so a file is gone only when two in a row lack it.
         absent = self._copies.keys() - listed.keys()
         for identity in absent & self._absent:
-            self._abandon(self._copies[identity], "removed")
+            self._abandon(self._copies[identity], "removed", self._copies[identity].missing_bytes)
         self._absent = absent & self._copies.keys()
         for identity, file in listed.items():
             if copy := self._copies.get(identity):
@@ -99,7 +99,7 @@ class Mirror:
         elif isinstance(result, Moved):
             self._wait_for_next_look(copy)
         elif not piece.continues_with(result) or (piece.stop and len(result) < wanted.stop - wanted.start):
-            self._abandon(copy, "overwritten")
+            self._abandon(copy, "overwritten", sum(old.stop - old.position for old in copy.pieces if old.stop))
             self._wait_for_next_look(copy)
         else:
             if len(result) < wanted.stop - wanted.start:
@@ -124,11 +124,11 @@ class Mirror:
         self._behind.remove(copy)
         self.is_stale = True
 
-    def _abandon(self, copy: Copy, fate: str) -> None:
+    def _abandon(self, copy: Copy, fate: str, lost_bytes: int) -> None:
         del self._copies[copy.file.identity]
         self._unplanned.discard(copy)
-        if lost := sum(piece.stop - piece.position for piece in copy.pieces if piece.stop):
-            self._report(copy.name, f"{fate} on the host before its oldest {lost:,} bytes were copied")
+        if lost_bytes:
+            self._report(copy.name, f"{fate} on the host before {lost_bytes:,} of its bytes were copied")
 
     def _is_too_old(self, file: RemoteFile) -> bool:
         return file.modified < self._oldest and file.size > LARGE_BYTES and isinstance(self._selection, Folder)
