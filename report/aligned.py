@@ -8,9 +8,7 @@ from ..loaders.payloads import parse
 from .kept import Loss, find_loss
 from .lines import Line, Piece, between, line, mark, plain, restyle
 from .outline import Outline
-from .page import Cell, LazyRows, Row, Section
-
-UNFOLD = "unfold"  # the link of a row that stands for several
+from .page import UNFOLD, Cell, LazyRows, Row, Section
 
 _SAME, _LOST, _ADDED = ("  ", ""), ("- ", "lost"), ("+ ", "added")
 _MOST_PAIRS = 400_000_000  # beyond this many pairs of rows, matching them takes seconds

@@ -105,7 +105,7 @@ def _outcome(step: ModelStep, claims: Iterable[Claim]) -> Line:
     text = one_line(step.reply or step.handoff or step.error or "", _LONGEST)
     said = line(text)
     for claim in claims:
-        if claim.support == "unmatched" and claim.mention.start is not None:
+        if claim.support == "unmatched" and not claim.doubt and claim.mention.start is not None:
             start = len(one_line((step.reply or "")[: claim.mention.start] + "x", _LONGEST + 1)) - 1
             said = mark(said, start, start + len(claim.mention.text), "unmatched")
     return line(" ", *said)

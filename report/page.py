@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from .lines import Line, Piece, fit, highlight, line, plain, width_of, wrap
 
+UNFOLD = "unfold"  # the link of a row that stands for several
+
 
 class Cell(Struct, frozen=True):
     """Text that wraps. `lead` stands before its first line, and `hang`, or else as many blanks, before the others."""
@@ -96,6 +98,9 @@ class Page:
         return self._starts[-1]
 
     def __getitem__(self, index: int) -> Row:
+        """The pinned rows come before row 0."""
+        if index < 0:
+            return self.pinned[index]
         part = bisect_right(self._starts, index) - 1
         return self._parts[part][index - self._starts[part]]
 

@@ -1,24 +1,46 @@
 """A run in one line: its row in a list, and its totals."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 from ..analysis.diagnosis import Diagnosis
+from ..analysis.finding import SEVERITY_RANK
 from ..store.summary import RunSummary
 from . import units
 from .labels import glyph, worst
 from .lines import Line, Piece, joined, line
+from .run_text import short_id
 from .safe import one_line
 
-SHORT_ID = 8
+
+class Order(NamedTuple):
+    key: Callable[[RunSummary], float]
+    show: Callable[[RunSummary], str] = lambda _: ""
+
+
+def _tokens(run: RunSummary) -> int:
+    return (run.input_tokens or 0) + (run.output_tokens or 0)
+
+
+# The ways to sort a list of runs, each with the largest first.
+ORDERS = {
+    "time": Order(lambda run: run.start_ns),
+    "duration": Order(lambda run: run.end_ns - run.start_ns, lambda run: units.duration(run.end_ns - run.start_ns)),
+    "tokens": Order(_tokens, lambda run: units.tokens(_tokens(run))),
+    "cost": Order(lambda run: -1 if run.cost is None else run.cost, lambda run: units.cost(run.cost)),
+    "severity": Order(lambda run: SEVERITY_RANK[run.severity or "note"]),
+}
 
 
 def run_line(run: RunSummary, *, now_ns: int, marked: bool = False, measure: str = "") -> Line:
     """A run of today shows its time, and an older one its day. `measure` stands in the time's place."""
     is_today = units.clock(run.start_ns, "%F") == units.clock(now_ns, "%F")
-    when = measure or units.clock(run.start_ns, "%H:%M" if is_today else "%m-%d %H:%M")
+    when = measure.rjust(7) if measure else units.clock(run.start_ns, "%H:%M" if is_today else "%m-%d %H:%M")
     return joined(
         " ",
         [
             (status_glyph(run),),
-            line((run.id[:SHORT_ID].ljust(SHORT_ID), "match" if marked else "dim")),
+            line((short_id(run.id), "match" if marked else "dim")),
             line((when, "dim")) if when else (),
             line(one_line(run.prompt, 200)) if run.prompt else line((one_line(run.name, 200), "dim")),
         ],

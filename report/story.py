@@ -1,14 +1,13 @@
 """A run as the explorer tells it: one tree of its spans and steps, with what the analysis says about each."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import TypeVar
 
 from msgspec import Struct
 
 from ..analysis.diagnosis import Diagnosis
 from ..analysis.entities.claims import Claim
-from ..analysis.finding import Finding
+from ..analysis.finding import Finding, Hypothesis
 from ..loaders.runs import Evaluation, Node
 from ..loaders.steps import HarnessStep, Step, ToolStep, UserStep
 
@@ -56,7 +55,6 @@ class Story:
         self.of_span = {entry.node.span.span_id: entry for entry in self.entries if entry.node}
         self.by_identity = {entry.identity: entry for entry in self.entries}
         self.findings: dict[int, list[Finding]] = _grouped(diagnosis.findings, lambda f: self.entry_of(f).index)
-        self.hidden_spans = len(self.run.tree) - len(self.of_span)
         turns = [entry.index for entry in self.entries if isinstance(entry.step, UserStep) and entry.has_children]
         self.folded_at_first = frozenset(turns if len(self.entries) > _LONG_SESSION else ())
 
@@ -84,13 +82,18 @@ class Story:
                 start = self.entries[index].end
         return shown + self.entries[start:] if start else self.entries
 
-    @cached_property
-    def ranked_findings(self) -> Sequence[Finding]:
-        """Those behind the likeliest cause first, and notes last."""
-        findings = self.diagnosis.findings
-        explained = [place for hypothesis in self.diagnosis.hypotheses for place in hypothesis.explains]
-        rest = sorted(range(len(findings)), key=lambda place: not findings[place].is_alarm)
-        return [findings[place] for place in dict.fromkeys([*explained, *rest])]
+    def place_of(self, cause: Hypothesis) -> tuple[Entry, Finding | None]:
+        findings = [self.diagnosis.findings[place] for place in cause.explains[:1]]
+        return self.locate(cause.step, cause.span_id), next(iter(findings), None)
+
+    def opening(self) -> tuple[Entry, Finding | None]:
+        """Where to look first: the likeliest cause, or else an alarm, the answer or the latest step."""
+        if self.diagnosis.hypotheses:
+            return self.place_of(self.diagnosis.hypotheses[0])
+        if alarm := next((finding for finding in self.diagnosis.findings if finding.is_alarm), None):
+            return self.entry_of(alarm), alarm
+        replies = [step for step in self.run.model_steps if step.reply and self.run.status != "running"]
+        return self.locate(next((step.index for step in reversed(replies or self.run.steps)), None)), None
 
     def _branches(self, plumbing: bool) -> tuple[Entry, dict[Entry, list[Entry]]]:
         steps = _grouped(self.run.steps, lambda step: step.span_id)

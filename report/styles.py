@@ -1,9 +1,6 @@
 """The names of the styles that lines use, and how each looks in the terminal's own colours."""
 
 from rich.style import Style
-from rich.text import Text
-
-from .lines import Line
 
 # Red is never set against green: what is wrong is red or yellow, and what is new or supported is blue or cyan.
 TERMINAL_STYLES = {
@@ -35,10 +32,5 @@ TERMINAL_STYLES = {
 }
 
 
-def to_text(styled: Line) -> Text:
-    """A line that `fit`, `wrap` or `lay_out` has made safe, for printing."""
-    text = Text(no_wrap=True)
-    for words, names in styled:
-        text.append(words, Style.combine([Style(), *(Style.parse(TERMINAL_STYLES[name]) for name in names.split())]))
-    text.rstrip()
-    return text
+def terminal_style(names: str) -> Style:
+    return Style.chain(Style(), *(Style.parse(TERMINAL_STYLES[name]) for name in names.split()))

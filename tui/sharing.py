@@ -1,6 +1,5 @@
 """Taking text out of the explorer: to the clipboard, a file, a pager or an editor."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 from textual.app import SuspendNotSupported
 
+from ..report.export.files import write_new
 from ..report.safe import printable
 from .crash import failure_message
 from .prompt import Prompt
@@ -66,13 +66,10 @@ def _hand_over(screen: "PaneScreen", program: Callable[[str], object]) -> None:
 def _ask_for_file(screen: "PaneScreen", label: str, text: str, name: str = "agentsight.txt") -> None:
     def write(path: str) -> None:
         try:
-            # Never over another file, and private, since trace text is personal data.
-            descriptor = os.open(os.path.expanduser(path), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)  # noqa: PTH111
-            with os.fdopen(descriptor, "w", encoding="utf-8", errors="replace", newline="") as file:
-                file.write(text)
+            write_new(Path(path).expanduser(), text)
         except FileExistsError:
             _ask_for_file(screen, "That file exists. Save to:", text, path)
-        except OSError as error:
+        except (OSError, RuntimeError) as error:
             screen.say(failure_message(error), "error")
         else:
             screen.say(f"Saved {len(text):,} characters to {Path(path).absolute()}")

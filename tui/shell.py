@@ -2,6 +2,7 @@
 
 import asyncio
 import signal
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from weakref import WeakSet
@@ -33,6 +34,7 @@ class Shell(App[None], inherit_bindings=False):
         super().__init__()
         self.keymap = Keymap(settings.keys)
         self._first = first
+        self._typed: deque[events.Key] = deque()
         self._backgrounds: WeakSet[Background] = WeakSet()
 
     def get_default_screen(self) -> PaneScreen:
@@ -57,12 +59,13 @@ class Shell(App[None], inherit_bindings=False):
     def from_thread(self, callback: Callable[[], object]) -> None:
         """Have the UI thread call this, without waiting for it."""
         with suppress(RuntimeError):  # the app has ended
-            self.call_later(callback)
+            self.call_later(self._on_behalf_of_thread, callback)
 
     async def on_event(self, event: events.Event) -> None:
         # Keys are handled here and not sent down a widget's queue, so that each meets the screen that the last left.
         if isinstance(event, events.Key):
-            self.top.press(event)
+            self._typed.append(event)
+            self._press_typed()
         elif isinstance(event, events.Paste):
             self.top.footer.paste(event.text)
         else:
@@ -88,6 +91,22 @@ class Shell(App[None], inherit_bindings=False):
 
     def do_quit(self) -> None:
         self.exit()
+
+    def _on_behalf_of_thread(self, callback: Callable[[], object]) -> None:
+        if self.screen_stack and not self._exit:
+            callback()
+            self.top.rearrange()
+            self._press_typed()
+
+    def _press_typed(self) -> None:
+        """Keys that were typed ahead wait, in order, for what they act on. Ctrl-C never does."""
+        while self._typed:
+            top, event = self.top, self._typed[0]
+            if not top.footer.prompt and top.must_wait(top.action_for(event)):
+                if self._typed[-1].key == "ctrl+c":
+                    self.exit()
+                return
+            top.press(self._typed.popleft())
 
     def _choose_theme(self, name: str) -> None:
         self.look = replace(self.look, theme=name)

@@ -23,7 +23,7 @@ def cause_page(story: Story, diff_key: str) -> Page:
         told.update(places)
         style = findings[cause.explains[0]].severity if cause.explains else "warning"
         number = line((f"{rank} ", "dim"))
-        rows.append(row((cause.layer, style), "  ", cause.summary, lead=number, link=findings[cause.explains[0]]))
+        rows.append(row((cause.layer, style), "  ", cause.summary, lead=number, link=cause))
         rows += [_finding_row(findings[place]) for place in places if findings[place].message not in cause.summary]
     rest = [finding for place, finding in enumerate(findings) if place not in told]
     rows += [_finding_row(finding) for finding in rest if finding.is_alarm]

@@ -1,8 +1,7 @@
 """The page for a row of the tree."""
 
 import re
-
-from msgspec import Struct
+from itertools import islice
 
 from ...analysis.entities import follow
 from ...loaders.steps import HarnessStep, ModelStep, RetrievalStep, ToolStep, UserStep
@@ -19,12 +18,9 @@ from .span import span_draft
 from .summary import summary_draft
 from .tool import tool_draft
 from .values import hop_rows
-from .view import View
+from .view import Detail, View
 
-
-class Detail(Struct, frozen=True):
-    page: Page
-    pattern: re.Pattern[str] | None = None  # what to mark in it
+_MOST_MATCHES = 1000
 
 
 def detail_of(story: Story, entry: Entry, view: View) -> Detail:
@@ -33,7 +29,10 @@ def detail_of(story: Story, entry: Entry, view: View) -> Detail:
     pinned = hop_rows(story, follow(story.run, view.mention, story.diagnosis.conversation)) if view.mention else ()
     page = Page(_title(story, entry, view), draft.sections, pinned=pinned, opens_at=draft.opens_at, text=draft.text)
     if view.mention is None:
-        return Detail(page)
+        matches = tuple(islice(page.find(view.search), _MOST_MATCHES)) if view.search else ()
+        page.start = matches[0] if matches else page.start
+        # A model step's later matches are in its context, which repeats the steps before it.
+        return Detail(page, view.search, () if isinstance(entry.step, ModelStep) else matches)
     pattern = re.compile(rf"(?<![0-9A-Za-z.]){re.escape(view.mention.text[:200])}(?![0-9A-Za-z])")
     if not draft.opens_at or not view.mention.path:
         first = page.first_row_of(draft.searched_from) if draft.searched_from else 0

@@ -12,11 +12,11 @@ from ...loaders.payloads import unescape
 from ...loaders.steps import ModelStep
 from ...loaders.values import as_text
 from .. import units
-from ..aligned import UNFOLD, Aligned
+from ..aligned import Aligned
 from ..labels import call_label
 from ..lines import Line, fit, line
 from ..outline import payload_rows
-from ..page import LazyRows, Row, Section, row
+from ..page import UNFOLD, LazyRows, Row, Section, row
 from ..safe import one_line
 from ..story import Story
 from .draft import Draft

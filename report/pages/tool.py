@@ -49,7 +49,9 @@ def _call(story: Story, step: ToolStep, view: View) -> Iterator[Section]:
         return
     yield text_section("Arguments", step.arguments, view)
     claims = step_claims(story.run, step.index, story.diagnosis.conversation)
-    yield Section((), claim_rows(story, [claim for claim in claims if claim.support == "unmatched"]))
+    yield Section(
+        (), claim_rows(story, [claim for claim in claims if claim.support == "unmatched" and not claim.doubt])
+    )
 
 
 def _add_both(draft: Draft, step: ToolStep, view: View) -> None:
@@ -61,7 +63,7 @@ def _add_both(draft: Draft, step: ToolStep, view: View) -> None:
         is_cut=step.delivery == "cut",
         marked=differs,
         exact=view.exact,
-        folded=not view.unfolded and view.mention is None,
+        folded=not (view.unfolded or view.mention or view.search),
     )
     draft.add(*both.sections)
     field = both.place_of(both.left.row_of(_path(view))) if view.mention or not differs else None

@@ -9,7 +9,8 @@ from ..page import Cell, LazyRows, Row, row
 from ..safe import one_line
 from ..story import Story
 
-_SIGNS: dict[str, Piece] = {"found": ("← ", "dim"), "computed": ("= ", "accent"), "unmatched": ("? ", "warning")}
+_SIGNS: dict[str, Piece] = {"found": ("← ", "dim"), "computed": ("= ", "accent")}
+_UNSAID = {"found": "was given", "computed": "was computed", "unmatched": "is in nothing that the model saw"}
 _LONGEST_ROW = 2000
 _MOST_SOURCES = 6
 
@@ -27,7 +28,7 @@ def marked_rows(text: str, claims: Sequence[Claim]) -> LazyRows:
         first, last = spans[index]
         styled = line(text[first:last].removesuffix("\r"))
         for claim in claims:
-            if (at := claim.mention.start) is not None and first <= at < last:
+            if (at := claim.mention.start) is not None and first <= at < last and not claim.doubt:
                 styled = mark(styled, at - first, at - first + len(claim.mention.text), claim.support)
         return Row(Cell(styled))
 
@@ -36,8 +37,8 @@ def marked_rows(text: str, claims: Sequence[Claim]) -> LazyRows:
 
 def claim_rows(story: Story, claims: Iterable[Claim]) -> list[Row]:
     """One row for each distinct value, the unmatched first."""
-    distinct = {(claim.mention.text, claim.support): claim for claim in reversed(list(claims))}
-    ordered = sorted(reversed(distinct.values()), key=lambda claim: claim.support != "unmatched")
+    distinct = {(claim.mention.text, claim.support): claim for claim in claims}
+    ordered = sorted(distinct.values(), key=lambda claim: claim.support != "unmatched")
     return [_claim_row(story.run, claim) for claim in ordered]
 
 
@@ -72,12 +73,16 @@ def whereabouts(run: Run, mention: Mention) -> str:
 
 def _claim_row(run: Run, claim: Claim) -> Row:
     source = claim.only_in_raw or (claim.sources[0] if claim.support == "found" and claim.sources else None)
-    if claim.arithmetic:
-        said = claim.arithmetic
-    elif source:
+    if source:
         said = f"{'only in' if claim.only_in_raw else 'from'} {whereabouts(run, source)}"
     else:
-        said = "has no source in what the model saw" if claim.support == "unmatched" else claim.support
-    value = (one_line(claim.mention.text, 60), "warning" if claim.support == "unmatched" else "strong")
-    link = source or (claim.mention if claim.sources else None)
-    return row(value, "  ", (said, "dim"), lead=(_SIGNS[claim.support],), link=link)
+        said = claim.arithmetic or claim.conflict or _UNSAID[claim.support]
+    is_alarm = claim.support == "unmatched" and not claim.doubt
+    sign = ("? ", "warning" if is_alarm else "dim") if claim.support == "unmatched" else _SIGNS[claim.support]
+    return row(
+        (one_line(claim.mention.text, 60), "warning" if is_alarm else "strong"),
+        "  ",
+        (f"{said}; {claim.doubt}" if claim.doubt else said, "dim"),
+        lead=(sign,),
+        link=source or (claim.mention if claim.sources else None),
+    )

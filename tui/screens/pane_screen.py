@@ -14,7 +14,6 @@ from ...report.lines import Line, line
 from ...report.page import Section
 from ..keys import ACTIONS
 from ..prompt import Prompt
-from ..sharing import copy_text, edit_text, page_text, save_text
 from ..widgets.bar import Bar
 from ..widgets.canvas import Canvas
 from ..widgets.footer import Footer, Hint
@@ -36,7 +35,9 @@ class PaneScreen(Screen[None], inherit_bindings=False):
         self.active.is_active = True
         self.zoomed = False
         self.header = Bar(self.heading)
+        self.banner_bar = Bar(lambda _: self.banner())
         self.footer = Footer(self.hints, self.perform)
+        self._bars = (self.header, self.banner_bar, self.footer)
         self._title = title
         self._placed: Mapping[Canvas, Region] = {}
         self._layout = _Placed(self._place)
@@ -47,6 +48,10 @@ class PaneScreen(Screen[None], inherit_bindings=False):
 
     def heading(self, width: int) -> Line:
         return line(("agentsight", "focus"), "  ", self._title)
+
+    def banner(self) -> Line:
+        """A line under the header, while there is something to say."""
+        return ()
 
     def hints(self) -> Sequence[Hint]:
         """The actions that the footer names, the most useful first: an id, or an id and other words for it."""
@@ -64,6 +69,14 @@ class PaneScreen(Screen[None], inherit_bindings=False):
             for pane, top, bottom in zip(self.panes, edges, edges[1:], strict=False)
         }
 
+    def reachable(self) -> Sequence[Pane]:
+        """The panes that Tab goes through."""
+        return self.panes
+
+    def must_wait(self, action: str | None) -> bool:
+        """Whether a key that was typed ahead needs something that is still being loaded."""
+        return False
+
     def activate(self, pane: Pane) -> None:
         before, self.active = self.active, pane
         before.is_active, pane.is_active = False, True
@@ -77,8 +90,8 @@ class PaneScreen(Screen[None], inherit_bindings=False):
             self._place(self.outer_size)
             self._clear_arrangement_cache()
             self.refresh(layout=True, repaint=False)
-        self.header.redraw()
-        self.footer.redraw()
+        for bar in self._bars:
+            bar.redraw()
 
     def say(self, text: str, style: str = "accent") -> None:
         """A message in the footer, until the next key."""
@@ -101,13 +114,15 @@ class PaneScreen(Screen[None], inherit_bindings=False):
             handler()
             self.rearrange()
 
+    def action_for(self, event: events.Key) -> str | None:
+        actions = self.shell.keymap.actions_for(event.key, event.character if event.is_printable else None)
+        return next((action for action in actions if self.handler(action)), None)
+
     def press(self, event: events.Key) -> None:
         self.footer.message = ()
-        if not self.footer.type_key(event):
-            character = event.character if event.is_printable else None
-            if actions := [a for a in self.shell.keymap.actions_for(event.key, character) if self.handler(a)]:
-                self.perform(actions[0])
-        self.footer.redraw()
+        if not self.footer.type_key(event) and (action := self.action_for(event)):
+            self.perform(action)
+        self.rearrange()
 
     def text_to_copy(self) -> str | None:
         return self.active.text_to_copy()
@@ -128,19 +143,27 @@ class PaneScreen(Screen[None], inherit_bindings=False):
         self.zoomed = not self.zoomed
 
     def do_copy(self) -> None:
+        from ..sharing import copy_text
+
         copy_text(self)
 
     def do_save(self) -> None:
+        from ..sharing import save_text
+
         save_text(self)
 
     def do_pager(self) -> None:
+        from ..sharing import page_text
+
         page_text(self)
 
     def do_editor(self) -> None:
+        from ..sharing import edit_text
+
         edit_text(self)
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, *self.panes, self.footer)
+        yield from (*self._bars, *self.panes)
 
     @property
     def layout(self) -> Layout:
@@ -154,18 +177,23 @@ class PaneScreen(Screen[None], inherit_bindings=False):
         self.rearrange()
 
     def _cycle(self, direction: int) -> None:
-        self.activate(self.panes[(self.panes.index(self.active) + direction) % len(self.panes)])
+        panes = self.reachable()
+        self.activate(panes[(panes.index(self.active) + direction) % len(panes) if self.active in panes else 0])
 
     def _regions(self, size: Size) -> dict[Canvas, Region]:
         width, height = size
-        area = Region(0, 1, width, max(height - 2, 0))
-        placed: dict[Canvas, Region] = {self.header: Region(0, 0, width, 1)}
+        top = 2 if self.banner() else 1
+        area = Region(0, top, width, max(height - top - 1, 0))
+        placed: dict[Canvas, Region] = {
+            self.header: Region(0, 0, width, 1),
+            self.banner_bar: Region(0, 1, width, top - 1),
+        }
         placed.update({self.active: area}.items() if self.zoomed else self.regions(area).items())
         return placed | {self.footer: Region(0, height - 1, width, 1)}
 
     def _place(self, size: Size) -> Mapping[Canvas, Region]:
         self._placed = self._regions(size)
-        for canvas in (self.header, *self.panes, self.footer):
+        for canvas in (*self._bars, *self.panes):
             canvas.place(self._placed.get(canvas, Region()))
         return self._placed
 

@@ -45,6 +45,9 @@ class TextPane(Pane):
         else:
             self._top, self.selected = (0, 0), None
             self.reveal(page.start)
+            ways_on = [index for index in range(-len(page.pinned), 0) if page[index].link is not None]
+            self.selected = ways_on[0] if ways_on else self.selected
+            self.redraw()
 
     def reveal(self, index: int) -> None:
         """Bring a row on screen, and select it if it is a link."""
@@ -58,14 +61,19 @@ class TextPane(Pane):
         """That of the selected row, if it is on screen."""
         return None if self.selected is None or self.selected not in self._shown else self.page[self.selected].link
 
+    @property
+    def has_links(self) -> bool:
+        return bool(self._links_on_screen())
+
     def height_for(self, width: int, most: int) -> int:
         """The height at which all of the page would show, title included."""
         rows = [*self.page.pinned, *(self.page[index] for index in range(min(len(self.page), most)))]
         return min(1 + sum(len(lay_out(row, width - 2)) for row in rows), most)
 
     def body(self) -> list[Line]:
-        lines = self._pinned()
-        self._shown = [None] * len(lines)
+        pinned = self._pinned()
+        lines = [self._as_shown(index, shown) for index, shown in pinned]
+        self._shown = [index for index, _ in pinned]
         if not len(self.page):
             return lines
         self._settle()
@@ -75,7 +83,7 @@ class TextPane(Pane):
             self._shown.append(None)
         while len(lines) < self.body_height and index < len(self.page):
             of_row = self._lines(index)[skipped:][: self.body_height - len(lines)]
-            lines += map(self.as_cursor, of_row) if index == self.selected and self.is_active else of_row
+            lines += [self._as_shown(index, shown) for shown in of_row]
             self._shown += [index] * len(of_row)
             index, skipped = index + 1, 0
         return lines
@@ -85,7 +93,7 @@ class TextPane(Pane):
         return self._top[0], last + 1, len(self.page)
 
     def marker_at(self) -> int | None:
-        return self._shown.index(self.selected) if self.link is not None else None
+        return self._shown.index(self.selected) if self.link is not None and self.is_active else None
 
     def text_to_copy(self) -> str | None:
         if self.page.text is not None:
@@ -152,9 +160,12 @@ class TextPane(Pane):
         self.redraw()
         self._moved(self.page[index].link)
 
-    def _pinned(self) -> list[Line]:
-        lines = [shown for row in self.page.pinned for shown in lay_out(row, self.body_width)]
-        return lines[: self.body_height // 3 if len(self.page) else None]
+    def _as_shown(self, index: int, shown: Line) -> Line:
+        return self.as_cursor(shown) if index == self.selected and self.is_active else shown
+
+    def _pinned(self) -> list[tuple[int, Line]]:
+        lines = [(index, shown) for index in range(-len(self.page.pinned), 0) for shown in self._lines(index)]
+        return lines[: self.body_height // 2 if len(self.page) else None]
 
     def _room(self) -> int:
         return self.body_height - len(self._pinned())

@@ -1,0 +1,148 @@
+"""`tail` and `open`: the explorer, on sources that grow and on saved ones."""
+
+import gc
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import click
+
+from ..analysis.redaction.settings import RedactionSettings
+from ..loaders.problems import InputError
+from ..tui.settings import ScreenSettings
+from .options import analysis_options, examples, pass_setup, source_options, sources_argument
+from .setup import Setup, split_run
+
+if TYPE_CHECKING:
+    from ..store.store import Store
+    from ..store.summary import Snapshot
+
+_redact_option = click.option("--redact", is_flag=True, help="Mask personal data and secrets, to share the screen.")
+
+
+@click.command(
+    epilog=examples(
+        "agentsight-tui tail traces/",
+        "agentsight-tui tail traces/ --listen 4318",
+        "agentsight-tui tail ~/.claude/projects --since 1d",
+        "agentsight-tui tail prod-1:/var/log/otel --filter is:flagged",
+    )
+)
+@sources_argument
+@click.option("--listen", metavar="[HOST:]PORT", help="Also receive OTLP there, and save it in the first folder.")
+@_redact_option
+@analysis_options
+@source_options
+@pass_setup
+def tail(setup: Setup, sources: tuple[str, ...], listen: str | None, redact: bool) -> None:
+    """Follow files and folders in the live explorer. Press ? there for the keys.
+
+    Without a terminal, print each finding as it arises.
+    """
+    setup.redact = redact
+    if not sys.stdout.isatty():
+        from .check import follow_findings
+
+        follow_findings(setup, sources, listen=listen)
+        return
+    store = setup.store(sources, follow=True, listen=listen)
+    explore(store, setup.settings.screen, title=_title(sources), live=True, redaction=setup.settings.redaction)
+
+
+@click.command(
+    "open",
+    epilog=examples(
+        "agentsight-tui open run.jsonl",
+        "agentsight-tui open traces/::7f3a91c2",
+        "agentsight-tui open traces/ --reference parts.csv --redact",
+    ),
+)
+@click.argument("sources", metavar="SOURCE[::RUN]...", nargs=-1, required=True, type=click.Path(readable=False))
+@_redact_option
+@analysis_options
+@source_options
+@pass_setup
+def open_(setup: Setup, sources: tuple[str, ...], redact: bool) -> None:
+    """Explore saved runs, starting at the likeliest cause. Press ? there for the keys.
+
+    Without a terminal, print the run, or the findings of several.
+    """
+    setup.redact = redact
+    paths, prefixes = zip(*map(split_run, sources), strict=True)
+    prefix = next(filter(None, prefixes), None)
+    if sys.stdout.isatty():
+        settings = setup.settings
+        explore(setup.store(paths), settings.screen, title=_title(paths), run=prefix, redaction=settings.redaction)
+        return
+    from .check import print_runs
+    from .show import print_diagnosis
+
+    with setup.read(paths) as store:
+        if prefix or len(store.snapshot().runs) == 1:
+            summary = store.resolve(prefix)
+            print_diagnosis(summary, store.diagnose(summary.id))
+        else:
+            print_runs(store.snapshot())
+
+
+def explore(
+    store: "Store",
+    settings: ScreenSettings,
+    *,
+    title: str,
+    live: bool = False,
+    run: str | None = None,
+    redaction: RedactionSettings | None = None,
+) -> None:
+    """Start a store, show it until the user quits, and close it. `run` is the start of the id of a run to open."""
+    listeners: list[Callable[[], None]] = []
+
+    def changed(_: "Snapshot") -> None:
+        for listener in listeners:
+            listener()
+
+    with store:
+        # First, so that the store reads while Textual is imported, and so that ssh can prompt.
+        store.start(changed)
+        run_id = store.resolve(run).id if run else None
+        from ..tui.app import Explorer
+        from ..tui.explorer.session import Session
+
+        if error := store.snapshot().error:
+            raise InputError(error)
+        app = Explorer(Session(store, title, live), settings, redaction, run_id)
+        listeners.append(app.store_changed)
+        _take_keyboard()
+        _favour_keys()
+        app.run(mouse=settings.mouse)
+    if app.input_error:
+        raise InputError(app.input_error)
+    if app.return_code:
+        raise click.exceptions.Exit(app.return_code)
+
+
+def _title(sources: tuple[str, ...]) -> str:
+    """A URL may hold a password."""
+    names = ["standard input" if one == "-" else re.sub(r"(?<=://)[^/]*@|(?<=\w)\?\w+=.*", "", one) for one in sources]
+    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"
+
+
+def _take_keyboard() -> None:
+    """Standard input may be a pipe, which the store has a copy of by now."""
+    if os.isatty(0):
+        return
+    try:
+        terminal = os.open("/dev/tty", os.O_RDWR)
+    except OSError:
+        raise InputError("there is no keyboard to read; `agentsight-tui check` prints the findings as text") from None
+    os.dup2(terminal, 0)
+    os.close(terminal)
+
+
+def _favour_keys() -> None:
+    """A key waits for any thread that holds the interpreter, and for any collection of garbage."""
+    sys.setswitchinterval(0.0005)
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
