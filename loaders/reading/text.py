@@ -117,14 +117,14 @@ class Text:
         if end is None:
             if len(self._data) - start >= _LONG and not self._announced:
                 self._announced = True
-                yield Long(opening_of(self._data[start : start + _LONG]))
+                yield Long(opening_of(self._data[start : start + _LONG // 4]))
             return False
         if isinstance(end, Malformed):
             yield Damage(line, end.cause, self._opening(end.at))
             self._lose_track(self._indent, end.cause)
             self._advance(start + 1)
             return True
-        yield self._decode(end, salvaged=False)
+        yield from self._decode(end, salvaged=False)
         self._patience.spend(end - start)
         self._advance(end)
         return True
@@ -155,13 +155,17 @@ class Text:
         line = self._line + data.count(b"\n", start, error.at)
         return f"record is not valid JSON: {error.cause}" + (f" on line {line}" if line != self._line else "")
 
-    def _decode(self, end: int, *, salvaged: bool) -> Document | Damage:
+    def _decode(self, end: int, *, salvaged: bool) -> list[Piece]:
+        pieces: list[Piece] = []
         try:
             with memoryview(self._data) as whole, whole[self._at : end] as record:
-                value = decode_record(record)
+                pieces.append(Document(as_dict(decode_record(record)), self._line, self._lists > 0, salvaged))
+                str(record, "utf-8")  # the record loads either way, but not in silence
+        except UnicodeDecodeError:
+            pieces.append(Damage(self._line, "record is not UTF-8, so some of its characters are lost"))
         except ValueError as error:
-            return Damage(self._line, str(error), self._opening(end))
-        return Document(as_dict(value), self._line, self._lists > 0, salvaged)
+            pieces.append(Damage(self._line, str(error), self._opening(end)))
+        return pieces
 
     def _lose_track(self, until_indent: int, cause: str = "") -> None:
         self._lost_below, self._list_intact = until_indent, False
@@ -213,8 +217,8 @@ class Text:
         # A fragment of a damaged record is followed by more of it, or closes at a deeper indent.
         last_line = data.rfind(b"\n", start, end)
         whole = _AFTER_WHOLE.match(data, end) and (last_line < 0 or end - last_line == 2)
-        if whole and isinstance(piece := self._decode(end, salvaged=True), Document):
-            yield piece
+        if whole:
+            yield from (piece for piece in self._decode(end, salvaged=True) if isinstance(piece, Document))
         self._patience.spend(end - start)
         self._advance(end)
         return True

@@ -104,6 +104,12 @@ def test_a_file_emptied_under_its_writer_starts_with_zeros_and_still_loads():
     assert (reading.names, reading.messages) == (["step 0", "step 1"], ["file:1: not a trace record"])
 
 
+def test_a_record_in_a_legacy_encoding_loads_and_says_what_it_lost():
+    reading = read(json_lines([request(otlp_span(0, "24 °C"))]).decode().encode("cp1252"))
+    assert reading.records[0].attributes == {"note": "24 \ufffdC"}
+    assert reading.messages == ["file:1: record is not UTF-8, so some of its characters are lost"]
+
+
 def test_a_file_whose_only_record_is_cut_is_a_damaged_trace():
     reading = read(LINES[0][:100])
     assert reading.reader.rejection is None
