@@ -67,11 +67,12 @@ class Aligned:
         def make(number: int) -> Row:
             old = self.left.styled(left[number]) if number < len(left) else None
             new = self._right.styled(right[number]) if number < len(right) else None
+            adds = differs and not (old and new and plain(old).startswith(plain(new).rstrip(",")))
             if differs:
                 old, new = _marked(old, new, "lost"), _marked(new, old, "added")
             return Row(
                 Cell() if old is None else self.left.cell(left[number], old, _LOST if differs else _SAME),
-                Cell() if new is None else self._right.cell(right[number], new, _ADDED if differs else _SAME),
+                Cell() if new is None else self._right.cell(right[number], new, _ADDED if adds else _SAME),
             )
 
         def text(number: int) -> str:

@@ -38,7 +38,8 @@ class Outline:
     def __init__(self, text: str, *, exact: bool = False) -> None:
         self.exact = exact
         self.source, self.is_data = (text, False) if exact else _readable(text)
-        self.slices = list(self._members() if self.is_data else self._chunks(0, len(self.source), 0)) or [
+        start = 0 if exact else len(self.source) - len(self.source.lstrip("\n"))
+        self.slices = list(self._members() if self.is_data else self._chunks(start, len(self.source), 0)) or [
             (0, 0, 0, False)
         ]
 

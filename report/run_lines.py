@@ -1,7 +1,8 @@
 """A run in one line: its row in a list, and its totals."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from ..analysis.diagnosis import Diagnosis
 from ..analysis.finding import SEVERITY_RANK
@@ -13,7 +14,7 @@ from .run_text import short_id
 from .safe import one_line
 
 
-class Order(NamedTuple):
+class Order(Struct, frozen=True):
     key: Callable[[RunSummary], float]
     show: Callable[[RunSummary], str] = lambda _: ""
 

@@ -30,7 +30,7 @@ class Entry(Struct, eq=False):
 
     @property
     def span_id(self) -> str | None:
-        return self.step.span_id if self.step else self.node.span.span_id if self.node else None
+        return self.node.span.span_id if self.node else self.step.span_id if self.step else None
 
     @property
     def has_children(self) -> bool:
@@ -113,6 +113,8 @@ class Story:
             holders.append(entry)
         children[whole] += [Entry(step=step) for strays in steps.values() for step in strays]
         self._order(children)
+        if not plumbing:
+            _name_turns(children)
         top = children[whole]
         return top[0] if len(top) == 1 and top[0].step is None else whole, children
 
@@ -143,6 +145,19 @@ def _own_step(node: Node, steps: Sequence[Step]) -> tuple[Step | None, Sequence[
         if not is_rebuilt and (node.role == "harness" or not isinstance(step, HarnessStep)):
             return step, [other for other in steps if other is not step]
     return None, steps
+
+
+def _name_turns(children: dict[Entry, list[Entry]]) -> None:
+    """Where one agent is invoked for turn after turn, each of its rows becomes what the user said."""
+    for siblings in children.values():
+        agents = _grouped(
+            (one for one in siblings if one.node and not one.step), lambda one: one.node and one.node.span.name
+        )
+        for turn in (turn for turns in agents.values() if len(turns) > 1 for turn in turns):
+            said = [child for child in children.get(turn, ()) if isinstance(child.step, UserStep)]
+            if len(said) == 1 and said[0].node is None:
+                turn.step = said[0].step
+                children[turn].remove(said[0])
 
 
 def _flatten(root: Entry, children: dict[Entry, list[Entry]]) -> list[Entry]:

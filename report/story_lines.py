@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from ..loaders.steps import ModelStep, RetrievalStep, ToolStep, UserStep
+from ..loaders.steps import HarnessStep, ModelStep, RetrievalStep, ToolStep, UserStep
 from .labels import badges, node_label, score_label, step_label
 from .lines import Line, fit, joined, line, width_of
 from .safe import one_line
@@ -56,8 +56,8 @@ def _marks(story: Story, entry: Entry, folded: bool) -> Line:
 def _timing(story: Story, entry: Entry, width: int) -> Line:
     run = story.run
     cells = min(width // 6, 40) if width >= _NARROWEST_WATERFALL else 0
-    timed = entry.step or (entry.node.span if entry.node else run)
-    if isinstance(timed, UserStep) or (entry.step and not entry.node and timed.start_ns == timed.end_ns):
+    timed = entry.node.span if entry.node else entry.step or run
+    if timed.start_ns == timed.end_ns and isinstance(entry.step, (UserStep, HarnessStep)):
         return fit((), 1 + cells + _TIME_WIDTH)
     end_ns = timed.end_ns
     total = max(run.end_ns - run.start_ns, 1)
@@ -67,5 +67,5 @@ def _timing(story: Story, entry: Entry, width: int) -> Line:
     is_measured = entry.node is not None or entry.step is None
     bar = ("━" if is_measured and end_ns is not None else "╌") * min(length, cells - first) or "╸"
     took = "…" if end_ns is None else duration(end_ns - timed.start_ns) if is_measured else ""
-    drawn = line(" " * first, (bar, entry.step.kind if entry.step else "rule"))
+    drawn = line(" " * first, (bar, entry.step.kind if entry.step and entry.step.kind != "user" else "rule"))
     return line(" ", *fit(drawn if cells else (), cells), (took.rjust(_TIME_WIDTH), "dim"))

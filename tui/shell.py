@@ -120,5 +120,5 @@ class Shell(App[None], inherit_bindings=False):
         # Textual would print every frame's variables.
         self._return_code = 1
         self._exception = self._exception or error
-        self._exception_event.set()
+        self._exception_event.set()  # pyright: ignore[reportUnknownMemberType]
         self.panic(Text(crash_report(error)))

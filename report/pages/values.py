@@ -18,8 +18,8 @@ _MOST_SOURCES = 6
 def marked_rows(text: str, claims: Sequence[Claim]) -> LazyRows:
     """A reply, with each value marked as found, computed or unmatched."""
     spans: list[tuple[int, int]] = []
-    start = 0
-    for paragraph in text.split("\n"):
+    start = len(text) - len(text.lstrip())
+    for paragraph in text.strip().split("\n"):
         end = start + len(paragraph)
         spans += [(at, min(at + _LONGEST_ROW, end)) for at in range(start, end + (start == end), _LONGEST_ROW)]
         start = end + 1

@@ -8,7 +8,7 @@ from textual.geometry import Region
 from ...analysis.redaction.settings import RedactionSettings
 from ...report.labels import worst
 from ...report.lines import Line, line
-from ...report.page import Section
+from ...report.page import UNFOLD, Section
 from ...report.pages.legend import legend
 from ...report.pages.problems import problems_page
 from ...report.pages.view import GoTo
@@ -93,7 +93,7 @@ class ExplorerScreen(PaneScreen):
         if run.tree.pattern:
             return [("next_step", "next match"), "previous_step", ("back", "end search"), "search"]
         if self.active is run.detail:
-            follow = [("enter", "follow back")] if run.detail.has_links else []
+            follow = [("enter", "unfold" if run.detail.link == UNFOLD else "follow")] if run.detail.has_links else []
             return [*follow, "back", "next_step", "exact", "copy", "pager", "attributes", "zoom"]
         steps: list[Hint] = [("next_step", "next"), "previous_step", ("enter", "detail")]
         return [*steps[:2], "next_finding", steps[2], *back, "diff", "export", "search", "summary", "plumbing"]
@@ -125,6 +125,8 @@ class ExplorerScreen(PaneScreen):
             self.zoomed = False
         elif run.tree.pattern:
             run.search(None)
+        elif run.detail.view.attributes:
+            run.detail.change(attributes=False)
         elif self.active in (run.detail, run.cause):
             self.activate(run.tree)
         elif len(self.shell.screen_stack) > 1:

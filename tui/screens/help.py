@@ -1,11 +1,13 @@
 """The help and the command palette: the actions that the pane in focus and its screen have."""
 
+from collections.abc import Sequence
 from functools import partial
 from itertools import zip_longest
 
 from ...report.lines import fit, line, plain
 from ...report.page import Cell, Page, Row, Section
 from ..keys import ACTIONS, GROUPS
+from ..widgets.footer import Hint
 from .choice import Choice, ChoiceScreen
 from .page_screen import PageScreen
 from .pane_screen import PaneScreen
@@ -14,6 +16,9 @@ _KEYS_WIDTH = 10
 
 
 class HelpScreen(PageScreen):
+    def hints(self) -> Sequence[Hint]:
+        return ("back", ("down", "more"))
+
     def do_help(self) -> None:
         self.do_back()
 

@@ -57,7 +57,7 @@ class Pane(Canvas):
             *(
                 (
                     *edge,
-                    ("▶", "focus" if self.is_active else "dim") if y == marker else (" ", ""),
+                    ("›", "focus" if self.is_active else "dim") if y == marker else (" ", ""),
                     *shown,
                     ("▐", "rule") if y in thumb else (" ", ""),
                 )

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 
-from ...report.lines import Line, plain
-from ...report.page import Page, lay_out
+from ...report.lines import Line, fit, plain
+from ...report.page import Page, Row, lay_out
 from .pane import Pane
 
 Place = tuple[int, int]
 
 _LINES_OF_CONTEXT = 3
+_TALL = 16
 _CACHED_ROWS = 500
 _COPIED_WIDTH = 120
 
@@ -33,7 +34,7 @@ class TextPane(Pane):
         self._top: Place = (0, 0)
         self._to_reveal: int | None = None  # kept until the user scrolls, so that it survives a change of size
         self._shown: list[int | None] = []  # the row on each line of the body
-        self._laid_out: dict[tuple[int, int], list[Line]] = {}
+        self._laid_out: dict[tuple[int, int, bool], list[Line]] = {}
         self.show(page or self.page)
 
     def show(self, page: Page, *, in_place: bool = False, pattern: re.Pattern[str] | None = None) -> None:
@@ -172,15 +173,24 @@ class TextPane(Pane):
 
     def _sticky_heading(self, top: Place) -> Line | None:
         heading = self.page.heading_over(top[0])
-        return None if heading is None else lay_out(heading, self.body_width)[0]
+        return None if heading is None else self._lay_out(heading)[0]
 
     def _lines(self, index: int) -> list[Line]:
-        key = (index, self.body_width)
+        is_tall = self.body_height >= _TALL
+        key = (index, self.body_width, is_tall)
         if key not in self._laid_out:
             if len(self._laid_out) > _CACHED_ROWS:
                 self._laid_out.clear()
-            self._laid_out[key] = lay_out(self.page[index], self.body_width, self.pattern)
+            row = self.page[index]
+            gap = [fit((), self.body_width)] if row.is_heading and is_tall and index else []
+            self._laid_out[key] = gap + self._lay_out(row)
         return self._laid_out[key]
+
+    def _lay_out(self, row: Row) -> list[Line]:
+        """Where there is room, a blank line sets a heading off, and it needs no rule."""
+        if row.is_heading and row.right is None and self.body_height >= _TALL:
+            return [fit(row.left.text, self.body_width)]
+        return lay_out(row, self.body_width, self.pattern)
 
     def _settle(self) -> None:
         """Show the row that was asked for, and leave no blank lines below while there are lines above."""
