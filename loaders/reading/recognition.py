@@ -53,22 +53,19 @@ class Recognition:
     def take(self, piece: Piece) -> Read:
         match piece:
             case Document():
-                yield from self._document(piece)
+                yield from self._guarded(lambda: self._document(piece), piece.place)
             case ListEnd():
                 yield from self._end_list()
             case Long(opening):
                 if self.format is None and opening and not _format_of_opening(opening):
                     raise GiveUp("its first record is in no known format")
-            case Damage() | Stray():
-                if isinstance(piece, Damage) and self.format is None:
-                    self.first_damage = self.first_damage or piece
-                    if format_ := _format_of_opening(piece.opening):
-                        yield from self._adopt(format_)
+            case Damage():
+                yield from self._guarded(lambda: self._damage(piece), piece.place)
+            case Stray():
                 yield from self._unplaced(piece)
 
     def flush(self, final: bool) -> Read:
         if final:
-            self._early = []
             yield from self._end_list()
         if len(self._loose) > max(self._loose_read, 0 if final else 1):
             self._loose_read = len(self._loose)
@@ -77,6 +74,8 @@ class Recognition:
             yield from self._messages(self._loose, {"id": name})
         for decoder in self._decoders.values():
             yield from self._guarded(decoder.flush, None)
+        if final:
+            self._early, self._loose = [], []
 
     def problem(self, place: int | str | None, cause: str) -> Problem:
         if isinstance(place, str):
@@ -87,8 +86,6 @@ class Recognition:
         value, current = document.value, self.format
         format_ = current if current and current.recognises(value) else format_of(value)
         if format_ and self._is_believable(format_, document):
-            if format_ is not _CHAT:
-                self._loose, self._loose_read = [], 0  # they were a program's other output
             yield from self._adopt(format_)
             yield from self._feed(format_, document)
         elif document.salvaged or not value:
@@ -99,13 +96,27 @@ class Recognition:
         else:
             yield from self._unplaced(document)
 
+    def _damage(self, damage: Damage) -> Read:
+        if self.format is None:
+            self.first_damage = self.first_damage or damage
+            if not self._is_mostly_text() and (format_ := _format_of_opening(damage.opening)):
+                yield from self._adopt(format_)
+        yield from self._unplaced(damage)
+
     def _is_believable(self, format_: Format, document: Document) -> bool:
-        """Programs print chat messages, and logs quote anything, so neither makes a record of another format."""
         if format_ is self.format:
             return True
         if format_ is _CHAT:
-            return not document.salvaged and self.format is not console.FORMAT
+            return not document.salvaged and self._may_be_chat()
+        # What an agent's log quotes is not a record of another format.
         return not document.salvaged or self.format is None or self.format.self_contained
+
+    def _may_be_chat(self, messages: int = 0) -> bool:
+        return not self._is_mostly_text(messages) if self.format is None else self.format is not console.FORMAT
+
+    def _is_mostly_text(self, documents: int = 0) -> bool:
+        """Source code, manuals and a program's output hold chat messages and bits of traces too, among much else."""
+        return self._held[Stray] > 2 + documents // 2
 
     def _is_message(self, document: Document) -> bool:
         """Once a list has begun, what it may hold is for its format to say."""
@@ -114,10 +125,12 @@ class Recognition:
     def _adopt(self, format_: Format) -> Read:
         self.format = format_
         self._patience.renew()
-        if self._early:
-            early, self._early = self._early, []
-            for piece in early:
-                yield from self._unplaced(piece)
+        early, self._early = self._early, []
+        if self._loose and format_ is not _CHAT:  # they were not what the file is about
+            early += self._loose[self._loose_read :]
+            self._loose, self._loose_read = [], 0
+        for piece in early:
+            yield from self._unplaced(piece)
 
     def _unplaced(self, piece: Document | Stray | Damage) -> Read:
         """What no format claims by itself: a log's lesser lines, other output, or damage."""
@@ -139,6 +152,8 @@ class Recognition:
             yield from self._messages(messages, {})
 
     def _messages(self, messages: list[Document], fields: dict[str, Json]) -> Read:
+        if not self._may_be_chat(len(messages)):
+            return
         whole: dict[str, Json] = {**fields, "messages": [message.value for message in messages]}
         yield from self._adopt(_CHAT)
         yield from self._feed(_CHAT, Document(whole, messages[0].place))
@@ -148,7 +163,7 @@ class Recognition:
             decoder = self._decoders[format_.name] = format_.decoder(self._origin)
         return self._guarded(lambda: decoder.feed(document.value), document.place)
 
-    def _guarded(self, read: Callable[[], Iterable[Record]], place: int | str | None) -> Read:
+    def _guarded(self, read: Callable[[], Iterable[Record | Problem]], place: int | str | None) -> Read:
         try:
             yield from read()
         except ValueError as error:

@@ -74,9 +74,17 @@ def places(value):
 def with_odd_values(value, chance):
     value = copy.deepcopy(value)
     everywhere = places(value)
-    for holder, key in chance.sample(everywhere, min(len(everywhere), chance.choice((1, 3, 10, 40)))):
+    for holder, key in chance.sample(
+        everywhere, min(len(everywhere), chance.choice((1, 3, 10, 40, len(everywhere) // 8)))
+    ):
         other, other_key = chance.choice(everywhere)
         holder[key] = odd_value(holder[key], other[other_key], chance)
+    for holder, key in chance.sample(everywhere, min(len(everywhere), chance.choice((0, 1, 10)))):
+        if isinstance(holder, dict):
+            holder.pop(key, None)
+        else:
+            other = chance.randrange(len(holder))
+            holder[key] = holder[other]
     return value
 
 

@@ -108,6 +108,22 @@ def test_each_of_many_lists_of_messages_is_a_run(save):
     assert sorted(run.answer for run in runs_of(read(save([chat("No."), chat("Yes.")])))) == ["No.", "Yes."]
 
 
+def test_a_damaged_line_among_single_messages_is_reported_and_the_run_loads():
+    reading = read(b"garbage\n" + lines(chat("Yes.")))
+    assert reading.messages == ["file:1: not a trace record"]
+    assert assemble(reading.records[0].trace_id, reading.records, source="file").answer == "Yes."
+
+
+@pytest.mark.parametrize(
+    "item", ['"role": "user", "content": "hi"', '"role": "user", "content": a', '"resourceSpans": [a]']
+)
+def test_source_code_that_spells_out_messages_or_requests_is_no_trace(item):
+    message = f"    {{{item}}},\n"
+    reading = read(f"import openai\n\nprompt = input()\nmessages = [\n{message * 3}]\nask(messages)\n".encode())
+    assert (reading.records, reading.problems) == ([], [])
+    assert reading.reader.rejection
+
+
 def test_a_growing_file_of_single_messages_stays_one_run():
     reading = Reading().append(lines(chat("No.")))
     assert [run.answer for run in runs_of(reading)] == ["No."]
