@@ -24,6 +24,8 @@ _HINTS = ("runcated", "RUNCATED", "mitted", "elided", "lipped", "nipped", "horte
           " more ", "截断", "省略")  # fmt: skip
 _MARKER_REACH = 200
 _PUNCTUATION = re.compile(r"[^\w.-]+|[.-](?!\d)")
+_LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.MULTILINE)
+_HALF_AN_ESCAPE = re.compile(r"\\+(?:[ux][0-9a-fA-F]{0,3})?\Z")
 _WORD = re.compile(r"[^\W\d]+|-?\d+(?:\.\d+)?")
 _CONTENT_KEYS = ("content", "data", "result", "output", "value", "response", "body", "text")
 _ANCHOR = 24  # characters of the raw text that show where it starts inside a wrapper
@@ -43,6 +45,8 @@ def cut_marker(text: str) -> re.Match[str] | None:
 def compare(raw: str, injected: str) -> Delivery:
     if raw == injected or raw.strip() == injected.strip():
         return "same"
+    if _is_framed(raw, injected):
+        return "reformatted"
     returned, given = parse(raw), parse(injected)
     if returned == given:
         return "reformatted"
@@ -54,6 +58,14 @@ def compare(raw: str, injected: str) -> Delivery:
         if verdict != "changed" or len(_fields(given)) > 2:
             return verdict
     return _compare_text(as_text(returned), _plain(given))
+
+
+def _is_framed(raw: str, injected: str) -> bool:
+    """A long text is all there, under a heading or with its lines numbered."""
+    text = raw.strip()
+    if not _ANCHOR <= len(text) < len(injected):
+        return False
+    return text in injected or (_LINE_NUMBER.match(injected) is not None and text in _LINE_NUMBER.sub("", injected))
 
 
 def is_inside(raw: str, text: str) -> bool:
@@ -123,7 +135,7 @@ def _squeeze(text: str) -> str:
 
 
 def _compare_text(raw: str, injected: str) -> Delivery:
-    whole, given = _squeeze(raw), _squeeze(injected)
+    whole, given = _squeeze(raw), _squeeze(injected[:-8] + _HALF_AN_ESCAPE.sub("", injected[-8:]))
     if whole in given:
         return "reformatted"
     marker = cut_marker(injected)
@@ -144,6 +156,9 @@ def _is_part(given: str, whole: str) -> bool:
     """The start, the end, or both ends. A cut through an escape or a constant leaves a few stray characters."""
     head = shared_start(given, whole)
     rest = given[head:]
+    both_ends = bool(head and rest)
+    if both_ends and len(whole) - len(given) <= _ANCHOR // 2:  # a sign or a digit that is gone is a change
+        return False
     return whole.endswith(rest) or (len(rest) <= 5 and head >= _ANCHOR and len(whole) - head > 12)
 
 

@@ -5,8 +5,9 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 
 from .. import conventions
-from ..conventions.chat import REPLY_TOOLS, ChatReader
+from ..conventions.chat import REPLY_TOOLS, ChatReader, Request
 from ..conventions.readings import AgentCall, HarnessAct, ModelCall, Reading, Retrieval, ToolCall, fill
+from ..conventions.run_details import span_error
 from ..runs import SpanRole
 from ..spans import Span
 from .tree import Row
@@ -40,12 +41,13 @@ class Activity:
         self.retrievals: list[Act[Retrieval]] = []
         self.agents: list[Act[AgentCall]] = []
         self.harness: list[Act[HarnessAct]] = []
-        chat, outermost = ChatReader(), Setting()
+        self.chat, outermost = ChatReader(), Setting()
         for span, _, parent in rows:
-            role, reading = conventions.read(span, chat)
+            role, reading = conventions.read(span, self.chat)
             setting = outermost if parent is None else self.settings[parent]
             self.roles.append(role)
             self.settings.append(setting if reading is None else self._add(span, reading, setting))
+        self._fold_idle_agents(rows)
         self._merge_nested_tools()
         self._merge_nested_models()
         self.models.sort(key=lambda act: (act.span.start_ns, act.row))
@@ -55,6 +57,8 @@ class Activity:
     def _add(self, span: Span, reading: Reading, above: Setting) -> Setting:
         row = len(self.settings)
         if isinstance(reading, ModelCall):
+            if reading.request and (reading.partial or reading.output in self.chat.informed):
+                reading.request = Request(reading.request.messages, whole=False)
             self.models.append(Act(row, span, reading, above))
             return Setting(above.agent, above.agent_row, above.tool_row, row, above.tools_from)
         if isinstance(reading, ToolCall):
@@ -65,7 +69,8 @@ class Activity:
             self.tools.append(Act(row, span, reading, above))
             return Setting(above.agent, above.agent_row, row)
         if isinstance(reading, AgentCall):
-            setting = Setting(reading.name or above.agent, row, above.tool_row, None, reading)
+            tool_row = row if reading.delegated and above.tool_row is None else above.tool_row
+            setting = Setting(reading.name or above.agent, row, tool_row, None, reading)
             self.agents.append(Act(row, span, reading, setting))
             return setting
         if isinstance(reading, Retrieval):
@@ -74,17 +79,29 @@ class Activity:
             self.harness.append(Act(row, span, reading, above))
         return above
 
+    def _fold_idle_agents(self, rows: list[Row]) -> None:
+        """Some instrumentations call any span an agent that has the word in its name."""
+        busy = {act.setting.agent_row for act in (*self.models, *self.tools, *self.retrievals)}
+        for act in reversed(self.agents if busy else []):
+            parent = rows[act.row][2]
+            above = None if parent is None else self.settings[parent].agent_row
+            if act.row in busy or above is None or act.reading.unanswered or act.span.end_ns is None:
+                busy.add(above)
+            else:
+                self.roles[act.row] = "plumbing"
+        self.agents = [act for act in self.agents if self.roles[act.row] == "agent"]
+
     def _merge_nested_tools(self) -> None:
         """A framework, a protocol client and its server may each record the one call."""
         by_row = {act.row: act for act in self.tools}
+        thinking = {act.setting.tool_row for act in self.models}  # a model in there made a call of its own
         for inner in reversed(self.tools):
             outer = by_row.get(-1 if inner.setting.tool_row is None else inner.setting.tool_row)
-            if (
-                outer
-                and outer.reading.name == inner.reading.name
-                and outer.setting.agent_row == inner.setting.agent_row
-            ):
+            if outer and outer.row not in thinking and _is_same_call(outer, inner):
+                if inner.reading.error is None:
+                    inner.reading.error = span_error(inner.span)
                 fill(inner.reading, outer.reading)  # the inner result is the closer to the tool
+                inner.reading.name = outer.reading.name
                 inner.reading.call_id = outer.reading.call_id or inner.reading.call_id
                 outer.reading = inner.reading
                 self.roles[inner.row] = "plumbing"
@@ -115,9 +132,20 @@ class Activity:
         self.models = kept
 
 
+def _is_same_call(outer: Act[ToolCall], inner: Act[ToolCall]) -> bool:
+    """A framework may put its MCP server's name before the tool's."""
+    name, inner_name = outer.reading.name or "", inner.reading.name or ""
+    alike = name == inner_name or bool(inner.reading.relayed and name.endswith(inner_name))
+    return alike and outer.setting.agent_row == inner.setting.agent_row
+
+
 def _complete(call: ModelCall, other: ModelCall) -> None:
-    if call.request and other.request and other.request.whole and not call.request.whole:
-        call.request = other.request
+    """One record of a call may have lost part of it, or flattened its messages into one text."""
+    if call.request and other.request and other.request.whole:
+        flattened = len(call.request.messages) == 1 < len(other.request.messages)
+        call.request = other.request if flattened or not call.request.whole else call.request
+    if call.output and other.output and other.output.requests and not call.output.requests:
+        call.output = other.output
     fill(call, other)
 
 

@@ -31,7 +31,7 @@ def before_call(exchange: Exchange) -> Iterator[Intervention]:
     removed = [message for message in exchange.removed if message.role != "system"]
     if announced:
         yield Intervention("cut", "the harness cut the context", after=as_text(event_payload(announced[0])) or None)
-    elif removed:
+    elif removed and not exchange.act.reading.logged:
         action = "compaction" if exchange.act.reading.compacted else "cut"
         yield Intervention(action, f"{len(removed)} message{'s' * (len(removed) > 1)} left the context")
 
@@ -43,6 +43,6 @@ def override(reply: Exchange, agents: list[Act[AgentCall]]) -> tuple[Span, Inter
     if not its_agent or reply.output is None or (reply.next and reply.next.sent):
         return None
     written, given = reply.output.text, its_agent[0].reading.output or ""
-    if opens_a_container(given) or compare(written, given) not in ("cut", "changed"):
+    if reply.act.reading.logged or opens_a_container(given) or compare(written, given) not in ("cut", "changed"):
         return None
     return its_agent[0].span, Intervention("override", "the user was given another text", written, given)

@@ -40,13 +40,14 @@ class _Thread:
     def __init__(self, number: int) -> None:
         self.number = number
         self.last: Exchange | None = None
+        self.by_span: dict[str, Exchange] = {}
         self.seen: set[Message] = set()
         self.history: list[Message] | None = None  # kept while calls only add to it
 
     def add(self, act: Act[ModelCall]) -> Exchange:
         request, last = act.reading.request, self.last
         messages, whole = (request.messages, request.whole) if request else ([], False)
-        if act.reading.continues:
+        if act.reading.continues or (last and _only_answers(last, messages)):
             exchange = self._continue(act, messages, whole)
         else:
             self.history = None
@@ -55,19 +56,26 @@ class _Thread:
         self.seen.update(exchange.added)
         if last:
             last.next = exchange
-        self.last = exchange
+        self.last = self.by_span[act.span.span_id] = exchange
         return exchange
 
     def _continue(self, act: Act[ModelCall], messages: list[Message], whole: bool) -> Exchange:
-        last = self.last
-        if self.history is None:
-            self.history = list(last.context) if last else []
-        added = [message for message in messages if message.role != "system" or message not in self.seen]
-        if last and last.output:
-            added.insert(0, last.output)
-        self.history += added
+        last = base = self.last
         system = last.system if last else _system(messages)
-        whole = whole and last is not None and last.whole
+        added = [message for message in messages if message.role != "system" or message not in self.seen]
+        if act.reading.resumes is not None:  # the user went back, and what came after is gone
+            base = self.by_span.get(act.reading.resumes)
+            self.history = None if base else list(system if last else ())
+            added[:0] = [message for message in base.next.added if message.role == "tool"] if base and base.next else []
+        if self.history is None:
+            self.history = list(base.context) if base else []
+        if base and base.output:
+            added.insert(0, base.output)
+        self.history += added
+        # In a log, a call that follows another at once has nothing new.
+        whole = (whole or bool(act.reading.logged and not act.reading.request and not act.reading.partial)) and bool(
+            last and last.whole
+        )
         return Exchange(act, self.number, last, History(self.history), whole, tuple(added), (), system)
 
     def _changes(self, messages: list[Message], whole: bool) -> tuple[tuple[Message, ...], tuple[Message, ...]]:
@@ -79,6 +87,14 @@ class _Thread:
         if messages[: len(before)] == (before if isinstance(before, list) else list(before)):
             return tuple(messages[len(before) :]), ()
         return tuple(reversed(_without(messages[::-1], before))), tuple(_without(before, messages))
+
+
+def _only_answers(last: Exchange, messages: list[Message]) -> bool:
+    """No API takes a result without its request, so the provider holds the history."""
+    opening = next((message for message in messages if message.role != "system"), None)
+    if opening is None or opening.role != "tool" or opening.call_id is None or last.output is None:
+        return False
+    return any(request.call_id == opening.call_id for request in last.output.requests)
 
 
 def _without(messages: Sequence[Message], others: Sequence[Message]) -> list[Message]:
@@ -99,10 +115,11 @@ def _system(messages: list[Message]) -> tuple[Message, ...]:
 def thread_calls(calls: list[Act[ModelCall]]) -> list[Exchange]:
     threads: dict[tuple[int | None, str], list[_Thread]] = {}
     exchanges: list[Exchange] = []
+    latest: dict[int | None, Exchange] = {}  # by the tool call that it ran in
     count = 0
     for act in calls:
-        its_agents = threads.setdefault((act.setting.tool_row, act.reading.agent or act.setting.agent), [])
-        thread = _thread_of(act, its_agents[: -_THREADS_TRIED - 1 : -1])
+        its_agents = threads.setdefault((act.setting.tool_row, _agent_of(act)), [])
+        thread = _thread_of(act, its_agents[: -_THREADS_TRIED - 1 : -1], latest.get(act.setting.tool_row))
         if thread is None:
             thread = _Thread(count)
             count += 1
@@ -111,20 +128,30 @@ def thread_calls(calls: list[Act[ModelCall]]) -> list[Exchange]:
         if not its_agents or its_agents[-1] is not thread:
             its_agents.append(thread)
         exchanges.append(thread.add(act))
+        latest[act.setting.tool_row] = exchanges[-1]
     return exchanges
 
 
-def _thread_of(act: Act[ModelCall], candidates: list[_Thread]) -> _Thread | None:
+def _thread_of(act: Act[ModelCall], candidates: list[_Thread], latest: Exchange | None) -> _Thread | None:
     request = act.reading.request
     if not candidates:
         return None
-    if act.reading.continues or request is None:
+    if act.reading.continues or act.reading.logged or request is None:
         return next((t for t in candidates if t.last and t.last.act.setting == act.setting), candidates[0])
-    for test in (_carries_on, _starts_again):
-        for thread in candidates:
-            if thread.last and test(thread.last, act, request.messages):
+    for thread in candidates:
+        if thread.last and _carries_on(thread.last, act, request.messages):
+            return thread
+    for thread in candidates:
+        if (last := thread.last) and _starts_again(last, act, request.messages):
+            # An agent that is called again after another has worked starts afresh, unless it has kept some history.
+            interrupted = latest is not None and _agent_of(latest.act) != _agent_of(act)
+            if not interrupted or any(m.role == "assistant" and m in thread.seen for m in request.messages):
                 return thread
     return None if request.whole and candidates[0].last and candidates[0].last.whole else candidates[0]
+
+
+def _agent_of(act: Act[ModelCall]) -> str:
+    return act.reading.agent or act.setting.agent
 
 
 def _carries_on(last: Exchange, act: Act[ModelCall], messages: list[Message]) -> bool:

@@ -12,6 +12,7 @@ from ..messages import Message
 from ..spans import Span
 from ..steps import Delivery, HarnessStep, ModelStep, RetrievalStep, Step, ToolStep, Usage, UserStep
 from .activity import Act, Activity
+from .catalog import Catalog
 from .harness_acts import Intervention, before_call, override
 from .threads import Exchange
 from .tool_uses import ToolUse
@@ -44,6 +45,7 @@ class Timeline:
     def __init__(
         self, activity: Activity, exchanges: list[Exchange], uses: list[ToolUse], turns: Turns, limit: int | None
     ) -> None:
+        self._catalog = Catalog(activity.tools)
         self._activity, self._exchanges, self._uses, self._turns, self._limit = activity, exchanges, uses, turns, limit
         self._rank = {exchange: rank for rank, exchange in enumerate(exchanges)}
         self._invocation: dict[Exchange | None, int] = {None: 0}
@@ -113,12 +115,12 @@ class Timeline:
     def _step(self, entry: _Entry, place: _Place, indexes: dict[Exchange, int]) -> Step:
         subject = entry.subject
         if isinstance(subject, Exchange):
-            return _model_step(subject, place, subject in self._turns.replies)
+            return _model_step(subject, place, subject in self._turns.replies, self._catalog)
         if isinstance(subject, ToolUse):
             return _tool_step(subject, place, indexes, self._limit)
         if isinstance(subject, Message):
             place["end_ns"] = place["start_ns"]
-            return UserStep(**place, text=subject.text)
+            return UserStep(**place, text=self._turns.own_words.get(subject, subject.text))
         if isinstance(subject, Intervention):
             place["start_ns"] = place["end_ns"] = entry.order[0]
             return HarnessStep(
@@ -135,7 +137,7 @@ def _same_agent_span(one: Exchange, other: Exchange) -> bool:
     return one.act.setting.agent_row == other.act.setting.agent_row
 
 
-def _model_step(exchange: Exchange, place: _Place, is_reply: bool) -> ModelStep:
+def _model_step(exchange: Exchange, place: _Place, is_reply: bool, catalog: Catalog) -> ModelStep:
     call, output, agent = exchange.act.reading, exchange.output, exchange.act.setting.tools_from
     text = output.text if output and output.text.strip() and not output.requests else None
     asks = output is not None and bool(output.requests)
@@ -145,7 +147,7 @@ def _model_step(exchange: Exchange, place: _Place, is_reply: bool) -> ModelStep:
         snapshot=call.snapshot,
         provider=call.provider,
         sampling=call.sampling,
-        tools=agent.tools if call.tools is None and agent else call.tools,
+        tools=catalog.complete(agent.tools if call.tools is None and agent else call.tools),
         system_prompt="\n".join(message.text for message in exchange.system) or None,
         context=exchange.context,
         context_is_whole=exchange.whole,
@@ -197,7 +199,11 @@ def _delivery(use: ToolUse, injected: str | None, limit: int | None) -> Delivery
         ended = use.act.span.end_ns if use.act else None
         while following and ended is not None and following.whole and following.act.span.start_ns < ended - 1_000_000:
             following = following.next
+        if use.raw is None and use.requested_by and use.requested_by.act.reading.logged:
+            return "unknown"
         return "never" if ended is not None and following and following.whole and following.sent else "unknown"
+    if use.act and use.act.reading.cut:
+        return "cut"
     if use.raw is None:
         return "unknown"
     delivery = compare(use.raw, injected)

@@ -1,6 +1,7 @@
 """Joining a tool's span to the request that asked for it, and to the message that carried its result back."""
 
 from collections import deque
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -14,6 +15,7 @@ from .activity import Act
 from .threads import Exchange
 
 _REQUESTS_TRIED = 64  # of one tool, when a span has no call id
+_TELLING_LENGTH = 8  # a shorter result could be in any text by chance
 
 
 class ToolUse(Struct, eq=False):
@@ -37,6 +39,7 @@ class ToolUses:
         self._waiting: dict[int, list[ToolUse]] = {}  # for a result, by thread
         self._unrequested: list[ToolUse] = []
         self._known: set[Message] = set()
+        self._asked_in: dict[Message, list[ToolUse]] = {}
         pending = deque(spans)
         for exchange in exchanges:
             self._recover_requests(exchange)
@@ -48,15 +51,18 @@ class ToolUses:
                 self._add_requests(exchange.output, exchange)
         for act in pending:
             self._add_span(act)
+        self._hand_on(exchanges)
 
     def _is_due(self, act: Act[ToolCall], start_ns: int) -> bool:
         """With a coarse clock, a quick tool and the next model call start at the same time."""
         return act.span.start_ns == start_ns and bool(self._unrun.get(act.reading.name or ""))
 
-    def _add_requests(self, message: Message, exchange: Exchange) -> None:
+    def _add_requests(self, message: Message, exchange: Exchange, skipped: int = 0) -> None:
         self._known.add(message)
-        for request in message.requests:
+        self._asked_in[message] = []
+        for request in message.requests[skipped:]:
             use = ToolUse(request.name, request.arguments, request.call_id, exchange)
+            self._asked_in[message].append(use)
             self._unrun.setdefault(use.name, []).append(use)
             self._waiting.setdefault(exchange.thread, []).append(use)
             self._add(use)
@@ -76,13 +82,29 @@ class ToolUses:
                 new = [r for r in message.requests if r.call_id not in self._by_id]
                 if new and message not in self._known:
                     self._add_requests(message, previous)
+        else:
+            self._add_missed_requests(exchange.added, previous)
+
+    def _add_missed_requests(self, added: tuple[Message, ...], previous: Exchange) -> None:
+        """Some recorders keep only the first of an output's parallel requests."""
+        recorded = previous.output.requests if previous.output else ()
+        fuller = (
+            next((message for message in added if message.requests[:1] == recorded[:1]), None) if recorded else None
+        )
+        if fuller and previous.output and len(fuller.requests) > len(recorded):
+            kept = self._asked_in[previous.output]
+            self._add_requests(fuller, previous, len(recorded))
+            self._asked_in[fuller][:0] = kept
 
     def _read_history(self, messages: tuple[Message, ...]) -> None:
         asked: dict[str | None, ToolRequest] = {}
         for message in messages:
-            asked.update((request.call_id, request) for request in message.requests)
+            if message.requests and message in self._known:  # another agent of this run asked
+                asked.clear()
+            else:
+                asked.update((request.call_id, request) for request in message.requests)
             request = asked.get(message.call_id) if message.role == "tool" else None
-            if request and message.call_id not in self._by_id and message not in self._known:
+            if request and request.call_id not in self._by_id and message not in self._known:
                 self._known.add(message)
                 self.earlier.append(ToolUse(request.name, request.arguments, request.call_id, message=message))
 
@@ -115,11 +137,18 @@ class ToolUses:
     def _take_results(self, exchange: Exchange) -> None:
         waiting = self._waiting.pop(exchange.thread, [])
         unnamed: list[Message] = []
+        elsewhere: list[ToolUse] = []  # what another agent asked for, in a history that this one has taken over
         for message in exchange.added:
+            if message.requests:
+                uses = self._asked_in.get(message, [])
+                elsewhere = [use for use in uses if use.requested_by and use.requested_by.thread != exchange.thread]
             if message.role != "tool":
                 continue
             if same_id := [use for use in self._by_id.get(message.call_id or "", [])[-8:] if use.message is None]:
                 _deliver(_oldest_of_latest(same_id), message, exchange)
+            elif elsewhere and message.call_id is None:
+                if (use := elsewhere.pop(0)).message is None:
+                    _deliver(use, message, exchange)
             elif message.call_id not in self._by_id and message not in self._known:
                 unnamed.append(message)
         _deliver_by_order([use for use in waiting if use.message is None], unnamed, exchange)
@@ -131,6 +160,13 @@ class ToolUses:
         for use in [*waiting, *self._unrequested]:
             _deliver_by_content(use, exchange)
         self._unrequested.clear()
+
+    def _hand_on(self, exchanges: list[Exchange]) -> None:
+        """The result of an agent's last call may be pasted into the next agent's prompt."""
+        following = dict(pairwise(exchanges))
+        for use in (use for uses in self._waiting.values() for use in uses):
+            if use.requested_by in following and len(use.raw or "") >= _TELLING_LENGTH:
+                _deliver_by_content(use, following[use.requested_by])
 
 
 def _oldest_of_latest(uses: list[ToolUse]) -> ToolUse:

@@ -1,12 +1,13 @@
 """Records in any order, with repeats, to one tree of distinct spans."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from ..conventions.agentsight import STARTED_EVENT, STARTED_NAME, STARTED_PARENT
+from ..conventions.agentsight import DELEGATE, DELEGATES, REVISION, STARTED_EVENT, STARTED_NAME, STARTED_PARENT
 from ..spans import Event, LogRecord, Record, Span
-from ..values import as_text, encode, text_of
+from ..values import as_int, as_list, as_text, encode, text_of
 
 PLACEHOLDER_NAME = "(parent not recorded)"
 
@@ -21,12 +22,34 @@ def distinct_spans(records: Iterable[Record]) -> dict[str, Span]:
     for record in records:
         if isinstance(record, LogRecord):
             logs.setdefault(record.span_id, []).append(record)
-        elif record.end_ns is not None or spans.get(record.span_id, record).end_ns is None:
+        elif (earlier := spans.get(record.span_id)) is None or _replaces(record, earlier):
             spans[record.span_id] = record
     for span_id, its_logs in logs.items():
         if span := spans.get(span_id) or _started(its_logs):
             spans[span_id] = replace(span, events=span.events + _distinct_events(its_logs))
+    _place_subagents(spans)
     return spans
+
+
+def _replaces(span: Span, earlier: Span) -> bool:
+    revision, before = (as_int(copy.attributes.get(REVISION)) for copy in (span, earlier))
+    if revision is not None and before is not None:
+        return revision >= before
+    return span.end_ns is not None or earlier.end_ns is None
+
+
+def _place_subagents(spans: dict[str, Span]) -> None:
+    """A subagent's log does not know the span of the call that started it. Marks on the two bring them together."""
+    subagents = [span for span in spans.values() if span.parent_id is None and DELEGATE in span.attributes]
+    callers: dict[str, list[Span]] = {}
+    for span in sorted(spans.values(), key=lambda span: span.start_ns) if subagents else ():
+        for mark in as_list(span.attributes.get(DELEGATES)):
+            callers.setdefault(as_text(mark), []).append(span)
+    for span in subagents:
+        marks = [as_text(mark) for mark in as_list(span.attributes[DELEGATE])]
+        if calls := next((callers[mark] for mark in marks if mark in callers), None):
+            latest = max(bisect_right(calls, span.start_ns, key=lambda call: call.start_ns) - 1, 0)
+            spans[span.span_id] = replace(span, parent_id=calls[latest].span_id)
 
 
 def _started(logs: list[LogRecord]) -> Span | None:

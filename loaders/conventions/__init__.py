@@ -2,29 +2,55 @@
 
 from ..runs import SpanRole
 from ..spans import Span
-from . import agentsight, genai, openinference, openllmetry, vercel
+from . import (
+    adk,
+    agentsight,
+    beeai,
+    genai,
+    langfuse,
+    langsmith,
+    logfire,
+    mcp,
+    mlflow,
+    monocle,
+    openinference,
+    openllmetry,
+    vercel,
+)
 from .chat import ChatReader
 from .readings import Convention, Reading, fill
 
 # Where two disagree, the earlier one is right.
 CONVENTIONS: tuple[Convention, ...] = (
     agentsight.CONVENTION,
+    beeai.CONVENTION,
+    adk.CONVENTION,
     openinference.CONVENTION,
     vercel.CONVENTION,
+    mcp.CONVENTION,
     openllmetry.CONVENTION,
+    monocle.CONVENTION,
+    mlflow.CONVENTION,
+    langsmith.CONVENTION,
+    logfire.CONVENTION,
+    langfuse.CONVENTION,
     genai.CONVENTION,
 )
 
 
 def read(span: Span, chat: ChatReader) -> tuple[SpanRole, Reading | None]:
+    """Give it a run's spans in order: one with no type is a tool's if a model has asked for a tool of its name."""
     role: SpanRole = "plumbing"
     spoken: list[Convention] = []
     for convention in CONVENTIONS:
-        said = convention.role(span)
-        if said is not None or convention is genai.CONVENTION:
+        verdict = convention.role(span)
+        if verdict is not None or convention is genai.CONVENTION:
             spoken.append(convention)
-        if said is not None and role == "plumbing":
-            role = said
+        if verdict is None or role != "plumbing":
+            continue
+        if verdict == "bookkeeping":
+            return "plumbing", None
+        role = verdict if verdict != "untyped" else "tool" if span.name in chat.requested else "plumbing"
     readings = [reader(span, chat) for convention in spoken if (reader := convention.readers.get(role))]
     for other in readings[1:]:
         fill(readings[0], other)

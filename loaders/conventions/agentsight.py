@@ -11,6 +11,13 @@ from .readings import AgentCall, Convention, HarnessAct, ModelCall, ToolCall
 
 CONTINUES = "agentsight.history.continues"  # the input messages are only those new since the agent's last call
 UNANSWERED = "agentsight.history.unanswered"  # on an agent's span: the messages after its last model call
+RESUMES = "agentsight.history.resumes"  # the call that it continues, if not the agent's last; "" for none
+PARTIAL = "agentsight.history.partial"  # the model had more in front of it than was recorded
+INTERNAL = "agentsight.internal"  # the model wrote for the harness, and not for the user
+CUT = "agentsight.cut"  # on a tool's span: the harness says that it cut the result
+DELEGATES = "agentsight.delegates"  # on a tool's span: marks by which to know the subagent that it started
+DELEGATE = "agentsight.delegate"  # on a subagent's span: its marks, the surest first
+REVISION = "agentsight.revision"  # of two copies of a span, that with the higher one is the later
 CONTEXT_WINDOW = "agentsight.context_window"
 OUTPUT = "agentsight.output"  # on an agent's span: what its caller was given
 ACTION = "agentsight.harness.action"
@@ -26,15 +33,27 @@ TRUNCATED_EVENT = "context.truncated.messages"
 def _model(span: Span, _chat: ChatReader) -> ModelCall:
     attributes = span.attributes
     return ModelCall(
-        continues=attributes.get(CONTINUES) in (True, "true") or None,
+        continues=_flag(attributes, CONTINUES) or None,
+        logged=CONTINUES in attributes or None,
+        resumes=as_text(attributes[RESUMES]) if RESUMES in attributes else None,
+        partial=_flag(attributes, PARTIAL) or None,
+        internal=_flag(attributes, INTERNAL) or None,
         context_window=as_int(attributes.get(CONTEXT_WINDOW)),
     )
+
+
+def _flag(attributes: dict[str, Json], key: str) -> bool:
+    return attributes.get(key) in (True, "true")
 
 
 def _tool(span: Span, _chat: ChatReader) -> ToolCall:
     payloads = {event.name: event_payload(event) for event in span.events if event.name in (RAW_EVENT, TRUNCATED_EVENT)}
     injected = payloads.get(TRUNCATED_EVENT)
-    return ToolCall(result=payloads.get(RAW_EVENT), injected=injected if isinstance(injected, str) else None)
+    return ToolCall(
+        result=payloads.get(RAW_EVENT),
+        injected=injected if isinstance(injected, str) else None,
+        cut=_flag(span.attributes, CUT) or None,
+    )
 
 
 def event_payload(event: Event) -> Json:
@@ -44,7 +63,11 @@ def event_payload(event: Event) -> Json:
 
 
 def _agent(span: Span, chat: ChatReader) -> AgentCall:
-    return AgentCall(output=text_of(span.attributes, OUTPUT), unanswered=chat.request(span.attributes.get(UNANSWERED)))
+    return AgentCall(
+        output=text_of(span.attributes, OUTPUT),
+        unanswered=chat.request(span.attributes.get(UNANSWERED)),
+        delegated=DELEGATE in span.attributes or None,
+    )
 
 
 def _harness(span: Span, _chat: ChatReader) -> HarnessAct:

@@ -18,6 +18,7 @@ _SAMPLING = {
     "reasoning_effort": ("reasoning_effort", "reasoning.level", "reasoningEffort"),
 }
 _SAMPLING_NAMES = {spelling: name for name, spellings in _SAMPLING.items() for spelling in spellings}
+_UNSET: tuple[Json, ...] = (None, [], "[]", "")
 _FINISHES: dict[str, Finish] = {
     **dict.fromkeys(("stop", "end_turn", "completed", "complete"), "stop"),
     **dict.fromkeys(("tool_call", "tool_calls", "tool_use", "function_call"), "tool_call"),
@@ -31,7 +32,7 @@ _FINISHES: dict[str, Finish] = {
 def read_sampling(values: dict[str, Json], prefix: str = "") -> dict[str, Json] | None:
     sampling: dict[str, Json] = {}
     for key, value in values.items():
-        if key.startswith(prefix) and (name := _SAMPLING_NAMES.get(key[len(prefix) :])) and value not in (None, []):
+        if key.startswith(prefix) and (name := _SAMPLING_NAMES.get(key[len(prefix) :])) and value not in _UNSET:
             number = None if name == "stop_sequences" else as_float(value)
             sampling[name] = parse_if_text(value) if number is None else int(number) if number % 1 == 0 else number
     return sampling or None
@@ -65,13 +66,14 @@ def _read_tools(definitions: Json) -> tuple[ToolDefinition, ...] | None:
     if not isinstance(definitions, list):
         return None
     tools: list[ToolDefinition] = []
-    for entry in (as_dict(parse_if_text(entry)) for entry in definitions):
+    for item in map(parse_if_text, definitions):
+        entry: dict[str, Json] = {"name": item} if isinstance(item, str) else as_dict(item)
         declared = as_list(first(entry, "function_declarations", "functionDeclarations"))
-        tools += map(_read_tool, map(as_dict, declared) if declared else [entry])
+        tools += map(read_tool, map(as_dict, declared) if declared else [entry])
     return tuple(tool for tool in tools if tool.name and tool.name not in REPLY_TOOLS)
 
 
-def _read_tool(entry: dict[str, Json]) -> ToolDefinition:
+def read_tool(entry: dict[str, Json]) -> ToolDefinition:
     tool = as_dict(first(entry, "function", "toolSpec")) or entry
     return ToolDefinition(
         as_text(tool.get("name") or tool.get("type")),

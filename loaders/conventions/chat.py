@@ -1,12 +1,13 @@
 """Lists of chat messages. Each request repeats the history, so a run's reader takes each distinct message once."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar, cast
+from typing import Any, TypeVar
 
 import msgspec
 
 from ..messages import Message, Role, ToolRequest
-from ..payloads import opens_a_container, parse, parse_start
+from ..payloads import opens_a_container, parse, parse_if_text, parse_start
 from ..values import Json, as_dict, as_list, as_text, decode, encode, first
 from .parts import Parts
 
@@ -15,7 +16,17 @@ T = TypeVar("T")
 # Frameworks that make the model reply by calling a tool.
 REPLY_TOOLS = frozenset({"final_answer", "final_result"})
 
+# An agent that thinks and calls tools in prose marks off what is meant for the user.
+_FINAL_ANSWER = re.compile(r"^Final Answer:\s*", re.MULTILINE)
+_REPR_FIELD = re.compile(
+    r"""\b(role|content|name|tool_call_id|tool_calls)=('(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\[\{.*?\}\](?= \w+=|$))"""
+)
+
 _split_list = msgspec.json.Decoder(list[msgspec.Raw]).decode
+
+
+def _literal(text: str) -> Json:
+    return next(iter(as_list(parse(f"[{text}]"))), None)
 
 
 class Request(msgspec.Struct, frozen=True):
@@ -25,14 +36,20 @@ class Request(msgspec.Struct, frozen=True):
 
 class ChatReader:
     def __init__(self) -> None:
-        self._known: dict[Hashable, object] = {}
+        self.requested: set[str] = set()  # the names of the tools that a model has asked for
+        self.informed: set[Message] = set()  # outputs that rest on a tool that the provider ran
+        self._known: dict[Hashable, Any] = {}
         self._messages: dict[Hashable, Message] = {}
         self._reply_calls: set[str | None] = set()
 
     def once(self, key: Hashable, read: Callable[[], T]) -> T:
         if key not in self._known:
             self._known[key] = read()
-        return cast("T", self._known[key])
+        return self._known[key]
+
+    def object(self, text: Json) -> dict[str, Json]:
+        """An object that many spans repeat."""
+        return self.once(("object", as_text(text)), lambda: as_dict(parse_if_text(text)))
 
     def request(self, value: Json) -> Request | None:
         """A list of messages, or JSON text of one, which the recorder may have cut off."""
@@ -60,6 +77,8 @@ class ChatReader:
         """One vendor's message, or lists of them. What has no role is no message."""
         if isinstance(value, list):
             return [message for item in value for message in self.messages(item, role)]
+        if isinstance(value, str) and value.startswith("role="):  # the repr of a Pydantic model
+            value = {key: _literal(text) for key, text in reversed(_REPR_FIELD.findall(value))}
         if not isinstance(value, dict):
             return []
         parts = Parts(value, role)
@@ -69,6 +88,8 @@ class ChatReader:
         text, reasoning = "\n".join(filter(None, parts.texts)), "\n".join(filter(None, parts.reasoning))
         if parts.requests or parts.role == "assistant":
             spoken = self.assistant(text, reasoning, parts.requests)
+            if parts.hosted:
+                self.informed.add(spoken)
             return [spoken, *messages] if text or reasoning or parts.requests or not messages else messages
         return [*messages, self.text("user" if parts.role == "tool" else parts.role, text)] if text else messages
 
@@ -85,11 +106,14 @@ class ChatReader:
         spoken = [message for message in messages if message.role == "assistant"]
         if len(spoken) <= 1:
             return spoken[0] if spoken else None
-        return self.assistant(
+        whole = self.assistant(
             "\n".join(message.text for message in spoken if message.text),
             "\n".join(message.reasoning for message in spoken if message.reasoning),
             [request for message in spoken for request in message.requests],
         )
+        if not self.informed.isdisjoint(spoken):
+            self.informed.add(whole)
+        return whole
 
     def system(self, value: Json) -> list[Message]:
         """System instructions: text, a list of parts, or whole messages."""
@@ -114,6 +138,9 @@ class ChatReader:
             arguments = requests[0].arguments
             answer = first(as_dict(arguments), "answer", "response") if len(as_dict(arguments)) == 1 else None
             return self.intern(Message("assistant", as_text(answer or arguments), reasoning or text))
+        self.requested.update(request.name for request in requests)
+        if "Final Answer:" in text and not requests and (mark := _FINAL_ANSWER.search(text)):
+            text, reasoning = text[mark.end() :], reasoning or text[: mark.start()].strip()
         return self.intern(Message("assistant", text, reasoning, tuple(requests)))
 
     def intern(self, message: Message) -> Message:

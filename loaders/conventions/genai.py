@@ -1,12 +1,13 @@
 """OpenTelemetry's GenAI conventions. Most other vocabularies borrow from them, so they complete every reading."""
 
+from ..messages import ToolDefinition
 from ..payloads import parse_if_text
 from ..runs import SpanRole
 from ..spans import Span
 from ..steps import Document, Usage
 from ..values import Json, as_dict, as_float, as_list, as_text, first, text_of
 from . import genai_events
-from .call_details import read_finish, read_sampling, read_tools, read_usage
+from .call_details import read_finish, read_sampling, read_tool, read_tools, read_usage
 from .chat import ChatReader, Request
 from .readings import AgentCall, Convention, HarnessAct, ModelCall, Retrieval, ToolCall
 
@@ -50,7 +51,7 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
         request=request,
         continues="gen_ai.request.previous_response.id" in attributes or None,
         compacted=attributes.get("gen_ai.conversation.compacted") in (True, "true") or None,
-        output=chat.output(outputs or choice or None),
+        output=None if "langsmith.span.kind" in attributes else chat.output(outputs or choice or None),
         finish=read_finish(attributes.get("gen_ai.response.finish_reasons") or choice.get("finish_reason")),
         usage=_usage(attributes),
         cost=as_float(first(attributes, "gen_ai.usage.cost", "operation.cost")),
@@ -92,24 +93,39 @@ def _tool(span: Span, chat: ChatReader) -> ToolCall:
         arguments=first(attributes, "gen_ai.tool.call.arguments", "tool_arguments") or arguments,
         result=attributes.get("gen_ai.tool.call.result", attributes.get("tool_response", result)),
         error="" if attributes.get("gen_ai.tool.status") == "error" else None,
+        definition=own_definition(span, "gen_ai.tool.name", "gen_ai.tool.description", "gen_ai.tool.json_schema"),
     )
+
+
+def own_definition(span: Span, *keys: str) -> ToolDefinition | None:
+    """What a tool's span says of the tool, under the keys for its name, its description and its parameters."""
+    name, description, parameters = (span.attributes.get(key) for key in keys)
+    return read_tool({"name": name, "description": description, "parameters": parameters}) if parameters else None
 
 
 def _retrieval(span: Span, _chat: ChatReader) -> Retrieval:
-    documents = parse_if_text(span.attributes.get("gen_ai.retrieval.documents"))
     return Retrieval(
         query=text_of(span.attributes, "gen_ai.retrieval.query.text"),
-        documents=tuple(map(read_document, documents)) if isinstance(documents, list) else None,
+        documents=read_documents(span.attributes.get("gen_ai.retrieval.documents")),
     )
+
+
+def read_documents(found: Json) -> tuple[Document, ...] | None:
+    """A list of documents, which may be the only list in an object."""
+    found = parse_if_text(found)
+    if len(lists := [value for value in as_dict(found).values() if isinstance(value, list)]) == 1:
+        found = lists[0]
+    return tuple(map(read_document, found)) if isinstance(found, list) else None
 
 
 def read_document(document: Json) -> Document:
     if not isinstance(document, dict):
         return Document(text=as_text(document))
+    document = as_dict(document.get("kwargs") if "lc" in document else document.get("node")) | document
     metadata = as_dict(parse_if_text(document.get("metadata")))
     return Document(
-        text_of(document, "id") or text_of(metadata, "id", "source"),
-        text_of(document, "content", "text", "page_content"),
+        (None if "lc" in document else text_of(document, "id")) or text_of(metadata, "id", "source"),
+        text_of(document, "content", "text", "page_content", "pageContent"),
         as_float(document.get("score", metadata.get("score"))),
     )
 
@@ -119,7 +135,7 @@ def _agent(span: Span, chat: ChatReader) -> AgentCall:
     return AgentCall(
         name=text_of(attributes, "gen_ai.agent.name", "gen_ai.workflow.name"),
         output=text_of(attributes, "final_result") or text_of(genai_events.choice(span), "content"),
-        tools=read_tools(attributes.get("gen_ai.tool.definitions"), chat),
+        tools=read_tools(first(attributes, "gen_ai.tool.definitions", "gen_ai.agent.tools"), chat),
     )
 
 

@@ -4,10 +4,30 @@
 CONVERSATION_KEYS = (
     "gen_ai.conversation.id",
     "session.id",
+    "gen_ai.session.id",
     "traceloop.association.properties.session_id",
     "traceloop.association.properties.thread_id",
     "ai.telemetry.metadata.sessionId",
+    "langfuse.session.id",
+    "langsmith.metadata.thread_id",
+    "langsmith.metadata.session_id",
+    "langsmith.metadata.conversation_id",
+    "gcp.vertex.agent.session_id",
+    "scope.agentic.session",
 )
 
 # A model or tool span has one of these in some key.
-ACTIVITY_MARKS = ("gen_ai.", "llm.", "openinference.", "traceloop.", "ai.operationId", "langfuse.", "mlflow.")
+ACTIVITY_MARKS = (
+    "gen_ai.",
+    "llm.",
+    "openinference.",
+    "traceloop.",
+    "ai.operationId",
+    "langfuse.",
+    "langsmith.",
+    "mlflow.",
+    "mcp.method.name",
+    "gcp.vertex.agent.",
+    "span.type",
+    "request_data",
+)

@@ -3,11 +3,12 @@
 import re
 
 from ..messages import Message
-from ..payloads import opens_a_container, parse_if_text
+from ..payloads import parse_if_text
 from ..runs import SpanRole
 from ..spans import Span
-from ..values import Json, as_dict, as_float, as_text, first, text_of
-from . import smolagents
+from ..values import Json, as_dict, as_float, as_text, text_of
+from . import langgraph, smolagents
+from .bodies import read_bodies
 from .call_details import read_finish, read_sampling, read_tools, read_usage
 from .chat import ChatReader, Request
 from .genai import read_document
@@ -37,7 +38,7 @@ def _role(span: Span) -> SpanRole | None:
 
 def _model(span: Span, chat: ChatReader) -> ModelCall:
     attributes = span.attributes
-    parameters = _object(attributes.get("llm.invocation_parameters"), chat)
+    parameters = chat.object(attributes.get("llm.invocation_parameters"))
     schemas = [item.get("tool.json_schema") for item in indexed(attributes, "llm.tools.")]
     response_id = _RESPONSE_ID.search(as_text(attributes.get("output.value")))
     outputs = indexed_messages(indexed(attributes, "llm.output_messages."), chat, _message)
@@ -50,11 +51,11 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
         tools=read_tools(schemas if schemas and not span.dropped_attributes else parameters.get("tools"), chat),
         request=_request(span, chat),
         continues=bool(parameters.get("previous_response_id")) or None,
-        output=chat.joined(outputs) or _plain_output(attributes, chat),
+        output=chat.joined(outputs) or _output_as_sent(attributes, chat),
         finish=read_finish(attributes.get("llm.finish_reason")),
         usage=read_usage(*[attributes.get(f"llm.token_count.{name}") for name in _TOKENS]),
         cost=as_float(attributes.get("llm.cost.total")),
-        agent=text_of(attributes, "agent.name") or text_of(_metadata(span), "lc_agent_name"),
+        agent=text_of(attributes, "agent.name") or langgraph.agent_name(_metadata(span)),
     )
 
 
@@ -73,17 +74,16 @@ def _request(span: Span, chat: ChatReader) -> Request | None:
 
 def _request_as_sent(span: Span, flattened: list[Message], chat: ChatReader) -> Request | None:
     """`input.value` holds the request again, and may survive where the indexed keys did not."""
-    sent = parse_if_text(_shown(span.attributes.get("input.value")))
-    request = chat.request(first(sent, "messages", "input", "contents", "prompts") if isinstance(sent, dict) else sent)
+    request = read_bodies(_shown(span.attributes.get("input.value")), None, chat).request
     if request is None or (flattened and len(request.messages) < len(flattened) - 1):
         return None
     system = [message for message in flattened if message.role == "system" and message not in request.messages]
-    return Request(system + request.messages, request.whole)
+    has_own = any(message.role == "system" for message in request.messages[:1])
+    return Request(request.messages if has_own else system + request.messages, request.whole)
 
 
-def _plain_output(attributes: dict[str, Json], chat: ChatReader) -> Message | None:
-    text = as_text(_shown(attributes.get("output.value")))
-    return chat.text("assistant", text) if text and not opens_a_container(text) else None
+def _output_as_sent(attributes: dict[str, Json], chat: ChatReader) -> Message | None:
+    return read_bodies(None, _shown(attributes.get("output.value")), chat).output
 
 
 def _message(item: Item) -> dict[str, Json]:
@@ -133,10 +133,6 @@ def _agent(span: Span, _chat: ChatReader) -> AgentCall:
 
 def _metadata(span: Span) -> dict[str, Json]:
     return as_dict(parse_if_text(span.attributes.get("metadata")))
-
-
-def _object(text: Json, chat: ChatReader) -> dict[str, Json]:
-    return chat.once(("object", as_text(text)), lambda: as_dict(parse_if_text(text)))
 
 
 def _shown(value: Json) -> Json:

@@ -3,6 +3,7 @@
 from ..runs import SpanRole
 from ..spans import Span
 from ..values import Json, as_text, text_of
+from . import langgraph
 from .call_details import read_finish, read_tools
 from .chat import ChatReader
 from .indexed import Item, indexed, indexed_messages, indexed_request, whole_items
@@ -35,7 +36,7 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
         request=indexed_request(span, indexed_messages(prompts, chat, _message)),
         output=chat.joined(indexed_messages(completions, chat, _message)),
         finish=read_finish(attributes.get("gen_ai.completion.0.finish_reason")),
-        agent=text_of(attributes, f"{_PROPERTY}lc_agent_name"),
+        agent=langgraph.agent_name({key: attributes.get(_PROPERTY + key) for key in langgraph.KEYS}),
     )
 
 

@@ -21,7 +21,8 @@ class Parts:
         self.reasoning: list[str] = []
         self.requests: list[ToolRequest] = []
         self.results: list[Message] = []
-        message = _outside_langchain(message)
+        self.hosted = False  # the provider ran a tool in mid-reply
+        message = outside_langchain(message)
         self.role: Role | None = ROLES.get(as_text(message.get("role") or message.get("type")).lower(), default_role)
         if "role" not in message and as_text(message.get("type")) in _READERS:  # an item of the Responses API
             self.role = self.role or "assistant"
@@ -37,7 +38,10 @@ class Parts:
         for part in content if isinstance(content, list) else [content]:
             self._add(part)
         if not self.requests:
-            for call in as_list(parse_if_text(first(message, "tool_calls", "toolCalls"))):
+            calls = first(message, "tool_calls", "toolCalls") or as_dict(message.get("additional_kwargs")).get(
+                "tool_calls"
+            )
+            for call in as_list(parse_if_text(calls)):
                 self.add_request(as_dict(call))
         if call := as_dict(message.get("function_call")):
             self.add_request(call)
@@ -53,6 +57,8 @@ class Parts:
             _UNTYPED[key](self, as_dict(part[key]))
         elif "text" in part or "content" in part:
             (self.add_reasoning if part.get("thought") else self.add_text)(part)
+        elif not part.keys().isdisjoint(_UNTYPED_MEDIA):
+            self.texts.append("[image]")
         else:
             self.texts.append(as_text(part))
 
@@ -76,26 +82,60 @@ class Parts:
         name = as_text(first(part, "name", "toolName", "tool_name")) or None
         self.results.append(Message("tool", text, call_id=_call_id(part), tool_name=name, failed=failed))
 
+    def add_hosted(self, part: dict[str, Json]) -> None:
+        self.hosted = True
+        self.reasoning.append(as_text(part))
+
     def add_other(self, part: dict[str, Json]) -> None:
         """Media is named, and a part that we do not know is kept whole, since the model saw it."""
         kind = as_text(part["type"])
-        self.texts.append(f"[{kind}]" if kind in _MEDIA else as_text(part.get("text") or part))
+        if kind.endswith("_tool_result"):
+            self.add_hosted(part)
+        elif "reasoning" in kind.lower():
+            self.add_reasoning(part)
+        elif kind in _MEDIA:
+            self.texts.append("[image]" if "image" in kind else f"[{kind}]")
+        else:
+            self.texts.append(as_text(part.get("text") or part))
 
 
-_MEDIA = {"image", "image_url", "input_image", "input_audio", "audio", "blob", "uri", "file", "input_file", "binary"}
-_REQUESTS = ("tool_call", "tool-call", "tool_use", "function_call", "custom_tool_call", "server_tool_call")
+_MEDIA = {
+    "image",
+    "image_url",
+    "input_image",
+    "input_audio",
+    "audio",
+    "blob",
+    "uri",
+    "file",
+    "input_file",
+    "binary",
+    "document",
+}
+_UNTYPED_MEDIA = ("image", "inline_data", "inlineData", "file_data", "fileData")
+_REQUESTS = ("tool_call", "tool-call", "tool_use", "function_call", "custom_tool_call")
 _RESULTS = (
     "tool_call_response",
     "tool-result",
     "tool_result",
     "function_call_output",
     "custom_tool_call_output",
+)
+_HOSTED = (
+    "server_tool_call",
     "server_tool_call_response",
+    "server_tool_use",
+    "mcp_tool_use",
+    "web_search_call",
+    "file_search_call",
+    "code_interpreter_call",
+    "mcp_call",
 )
 _READERS: dict[str, Callable[[Parts, dict[str, Json]], None]] = {
     **dict.fromkeys(("text", "input_text", "output_text", "refusal", "compaction"), Parts.add_text),
     **dict.fromkeys(("reasoning", "thinking", "redacted_thinking"), Parts.add_reasoning),
     **dict.fromkeys(_REQUESTS, Parts.add_request),
+    **dict.fromkeys(_HOSTED, Parts.add_hosted),
     **dict.fromkeys(_RESULTS, Parts.add_result),
 }
 _UNTYPED: dict[str, Callable[[Parts, dict[str, Json]], None]] = {
@@ -121,7 +161,7 @@ def _call_id(part: dict[str, Json]) -> str | None:
     return as_text(first(part, "tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "id")) or None
 
 
-def _outside_langchain(message: dict[str, Json]) -> dict[str, Json]:
+def outside_langchain(message: dict[str, Json]) -> dict[str, Json]:
     if "lc" in message and (names := as_list(message.get("id"))):
         return as_dict(message.get("kwargs")) | {"role": names[-1]}
     if "data" in message and as_text(message.get("type")) in ROLES:

@@ -1,6 +1,7 @@
 """What a convention can say about one span. None always means "not recorded"."""
 
 from collections.abc import Callable
+from typing import Literal
 
 from msgspec import Struct
 
@@ -21,6 +22,10 @@ class ModelCall(Struct, kw_only=True):
     tools: tuple[ToolDefinition, ...] | None = None
     request: Request | None = None
     continues: bool | None = None  # the request holds only what is new since the agent's last call
+    logged: bool | None = None  # from a log of messages, which says itself who spoke and what the harness did
+    resumes: str | None = None  # the span of the call that it continues, if not the agent's last; "" for none
+    partial: bool | None = None  # the model had more in front of it than was recorded
+    internal: bool | None = None  # it wrote for the harness
     compacted: bool | None = None  # earlier messages were replaced by a summary
     output: Message | None = None
     finish: Finish | None = None
@@ -38,7 +43,10 @@ class ToolCall(Struct, kw_only=True):
     arguments: Json = None
     result: Json = None
     injected: str | None = None  # where the harness says so itself
+    cut: bool | None = None  # likewise
+    relayed: bool | None = None  # a protocol's record of a call that a framework may have recorded too
     error: str | None = None
+    definition: ToolDefinition | None = None
 
 
 class Retrieval(Struct, kw_only=True):
@@ -51,6 +59,7 @@ class AgentCall(Struct, kw_only=True):
     output: str | None = None  # what its caller was given
     tools: tuple[ToolDefinition, ...] | None = None
     unanswered: Request | None = None  # messages that came after its last model call
+    delegated: bool | None = None  # it works for another agent, wherever it stands in the tree
 
 
 class HarnessAct(Struct, kw_only=True):
@@ -59,13 +68,15 @@ class HarnessAct(Struct, kw_only=True):
 
 
 Reading = ModelCall | ToolCall | Retrieval | AgentCall | HarnessAct
+# An "untyped" span may still be a tool's. One that is "bookkeeping" is nothing, whatever other vocabularies say.
+Verdict = SpanRole | Literal["untyped", "bookkeeping"]
 Reader = Callable[[Span, ChatReader], Reading]
 
 
 class Convention(Struct, frozen=True):
     """`role` is None for a span that does not use this vocabulary."""
 
-    role: Callable[[Span], SpanRole | None]
+    role: Callable[[Span], Verdict | None]
     readers: dict[SpanRole, Reader]
 
 

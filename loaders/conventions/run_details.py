@@ -4,18 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from ..runs import Evaluation
 from ..spans import Span
-from ..values import Json, as_float, as_text, text_of
+from ..values import Json, as_float, as_int, as_text, text_of
 from .agentsight import CONFIG_PREFIX
 
 _PROPERTY = "traceloop.association.properties."
-CONVERSATION_KEYS = (
-    "gen_ai.conversation.id",
-    "session.id",
-    "gen_ai.session.id",
-    f"{_PROPERTY}session_id",
-    f"{_PROPERTY}thread_id",
-    "ai.telemetry.metadata.sessionId",
-)
 USER_KEYS = ("user.id", "enduser.id", "gen_ai.user.id", f"{_PROPERTY}user_id", "ai.telemetry.metadata.userId")
 _HARNESS_KEYS = {
     "service.version": "service_version",
@@ -25,6 +17,12 @@ _HARNESS_KEYS = {
     "gen_ai.prompt.name": "prompt_name",
     "gen_ai.prompt.version": "prompt_version",
     "llm.prompt_template.version": "prompt_version",
+    "langfuse.release": "service_version",
+    "langfuse.version": "agent_version",
+    "langfuse.observation.prompt.name": "prompt_name",
+    "langfuse.observation.prompt.version": "prompt_version",
+    "langsmith.metadata.revision_id": "service_version",
+    "mlflow.source.git.commit": "service_version",
     "smolagents.max_steps": "max_steps",
     "ai.settings.maxRetries": "max_retries",
 }
@@ -41,8 +39,10 @@ def harness_configuration(spans: Sequence[Span]) -> dict[str, Json]:
     """The outermost span has the last word."""
     found: dict[str, Json] = {}
     for attributes in [span.attributes for span in reversed(spans)] + [span.resource for span in spans[:1]]:
-        for key in _HARNESS_KEYS.keys() & attributes.keys():
-            found[_HARNESS_KEYS[key]] = attributes[key]
+        for key in sorted(_HARNESS_KEYS.keys() & attributes.keys()):
+            name, value = _HARNESS_KEYS[key], attributes[key]
+            if value is not None:  # some stores keep every value as text
+                found[name] = as_int(value) if name.startswith("max_") else as_text(value)
     for span in reversed(spans[:8]):
         for key, value in span.attributes.items():
             if key.startswith(CONFIG_PREFIX):

@@ -6,7 +6,7 @@ from ..values import Json, as_dict, as_text
 _TYPED_VALUES = ("json", "text", "content", "error-text", "error-json")
 _BLOCK_KEYS = {"type", "text", "json", "annotations", "meta", "_meta", "id", "cache_control"}
 _MCP_KEYS = {"content", "isError", "is_error", "structuredContent", "structured_content", "_meta", "meta"}
-_WRAPPER_HINTS = ("content", "text", "output", "value", "json")
+_WRAPPER_HINTS = ("content", "text", "output", "value", "json", "function_result")
 
 
 def unwrap_arguments(arguments: Json) -> Json:
@@ -15,6 +15,8 @@ def unwrap_arguments(arguments: Json) -> Json:
         return arguments
     if "input_str" in arguments and "kwargs" in arguments:  # OpenLLMetry's LangChain callback
         return arguments.get("inputs") or parse_if_text(arguments["input_str"])
+    if arguments.keys() == {"tool_name", "arguments"}:  # OpenLLMetry's MCP client
+        return arguments["arguments"]
     if "args" in arguments and isinstance(arguments.get("kwargs"), dict):  # a Python call
         return arguments["kwargs"] or arguments["args"] or {}
     return arguments
@@ -46,6 +48,8 @@ def _inside(value: Json, said: dict[str, Json]) -> Json:
     if "tool_call_id" in message and "content" in message:  # LangChain's ToolMessage
         said.update(tool_call_id=message["tool_call_id"], status=message.get("status"))
         return message["content"]
+    if value.get("type") == "function_result" and "result" in value:  # Microsoft's Agent Framework
+        return value["result"]
     if value.keys() == {"type", "value"} and value["type"] in _TYPED_VALUES:  # Vercel AI
         said["status"] = "error" if as_text(value["type"]).startswith("error") else None
         return value["value"]

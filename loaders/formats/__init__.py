@@ -1,6 +1,19 @@
 """Decoded documents to spans, a file for each format."""
 
-from . import console, jaeger, message_list, otlp_json, zipkin
+from . import (
+    anolisa,
+    atif,
+    claude_code,
+    codex,
+    console,
+    jaeger,
+    langfuse,
+    langsmith,
+    message_list,
+    mlflow,
+    otlp_json,
+    zipkin,
+)
 from .format import Format
 
 # The first that recognises a document reads it.
@@ -9,5 +22,12 @@ FORMATS: tuple[Format, ...] = (
     console.FORMAT,
     jaeger.FORMAT,
     zipkin.FORMAT,
+    claude_code.FORMAT,
+    codex.FORMAT,
+    atif.FORMAT,
+    anolisa.FORMAT,
+    mlflow.FORMAT,
+    langsmith.FORMAT,
+    langfuse.FORMAT,
     message_list.FORMAT,
 )

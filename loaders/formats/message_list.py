@@ -22,8 +22,7 @@ def _read(document: dict[str, Json]) -> Iterator[Span]:
     request: dict[str, Json] = {f"gen_ai.request.{key}": document[key] for key in _REQUEST_KEYS if key in document}
     if "tools" in document:
         request["gen_ai.tool.definitions"] = document["tools"]
-    if system := document.get("system"):
-        transcript.hear({"role": "system", "content": system})
+    transcript.instructions = document.get("system")
     clock = 1  # a message list has no times
     for message in map(as_dict, as_list(document.get("messages"))):
         parts = Parts(message, None) if message.get("role") not in ("user", "tool", "system") else None
