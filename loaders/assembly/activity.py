@@ -8,8 +8,10 @@ from .. import conventions
 from ..conventions.chat import REPLY_TOOLS, ChatReader, Request
 from ..conventions.readings import AgentCall, HarnessAct, ModelCall, Reading, Retrieval, ToolCall, fill
 from ..conventions.run_details import span_error
+from ..messages import Message
 from ..runs import SpanRole
 from ..spans import Span
+from ..values import Json
 from .tree import Row
 
 R = TypeVar("R", bound=Reading)
@@ -43,8 +45,9 @@ class Activity:
         self.harness: list[Act[HarnessAct]] = []
         self.chat, outermost = ChatReader(), Setting()
         for span, _, parent in rows:
-            role, reading = conventions.read(span, self.chat)
             setting = outermost if parent is None else self.settings[parent]
+            inside = None if setting.tool_row is None else rows[setting.tool_row][0].name
+            role, reading = conventions.read(span, self.chat, inside)
             self.roles.append(role)
             self.settings.append(setting if reading is None else self._add(span, reading, setting))
         self._fold_idle_agents(rows)
@@ -140,13 +143,27 @@ def _is_same_call(outer: Act[ToolCall], inner: Act[ToolCall]) -> bool:
 
 
 def _complete(call: ModelCall, other: ModelCall) -> None:
-    """One record of a call may have lost part of it, or flattened its messages into one text."""
+    """One record of a call may have lost part of it or its call ids, or flattened its messages into one text."""
     if call.request and other.request and other.request.whole:
         flattened = len(call.request.messages) == 1 < len(other.request.messages)
-        call.request = other.request if flattened or not call.request.whole else call.request
-    if call.output and other.output and other.output.requests and not call.output.requests:
+        fuller = sum(map(_detail, other.request.messages)) > sum(map(_detail, call.request.messages))
+        if (
+            flattened
+            or not call.request.whole
+            or (fuller and len(other.request.messages) == len(call.request.messages))
+        ):
+            call.request = other.request
+    if call.output and other.output and _detail(other.output) > _detail(call.output):
         call.output = other.output
     fill(call, other)
+
+
+def _detail(output: Message) -> int:
+    return sum(1 + (request.call_id is not None) for request in output.requests)
+
+
+def _gist(output: Message) -> tuple[str, list[tuple[str, Json]]]:
+    return output.text, [(request.name, request.arguments) for request in output.requests]
 
 
 def _are_twins(outer: Act[ModelCall], inner: Act[ModelCall]) -> bool:
@@ -159,7 +176,7 @@ def _are_twins(outer: Act[ModelCall], inner: Act[ModelCall]) -> bool:
     if (outer.span.scope, outer.span.name) == (inner.span.scope, inner.span.name):
         return False
     if one.output and other.output:
-        return one.output is other.output
+        return _gist(one.output) == _gist(other.output)
     if one.usage and other.usage:
         return one.usage.input_tokens == other.usage.input_tokens
     return inner.span.end_ns is not None and inner.span.end_ns <= outer.span.end_ns

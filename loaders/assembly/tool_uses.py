@@ -37,7 +37,7 @@ class ToolUses:
         self._by_id: dict[str, list[ToolUse]] = {}
         self._unrun: dict[str, list[ToolUse]] = {}
         self._waiting: dict[int, list[ToolUse]] = {}  # for a result, by thread
-        self._unrequested: list[ToolUse] = []
+        self._unrequested: dict[int | None, list[ToolUse]] = {}  # by the tool call that they ran in
         self._known: set[Message] = set()
         self._asked_in: dict[Message, list[ToolUse]] = {}
         pending = deque(spans)
@@ -116,7 +116,7 @@ class ToolUses:
         use = self._request_for(name, arguments, call_id)
         if use is None:
             use = ToolUse(name, arguments, call_id)
-            self._unrequested.append(use)
+            self._unrequested.setdefault(act.setting.tool_row, []).append(use)
             self._add(use)
         else:
             self._unrun[use.name].remove(use)
@@ -136,6 +136,21 @@ class ToolUses:
 
     def _take_results(self, exchange: Exchange) -> None:
         waiting = self._waiting.pop(exchange.thread, [])
+        unnamed = self._deliver_by_request(exchange)
+        unrequested = self._unrequested.pop(exchange.act.setting.tool_row, [])
+        if not waiting and exchange.previous and len(unnamed) == len(unrequested):
+            waiting, unrequested = unrequested, []
+        _deliver_by_order([use for use in waiting if use.message is None], unnamed, exchange)
+        for use in waiting:
+            if use.message is None and use.call_id and exchange.removed:  # an equal message may have just left
+                found = next((m for m in reversed(exchange.context) if m.call_id == use.call_id), None)
+                if found:
+                    _deliver(use, found, exchange)
+        for use in [*waiting, *unrequested]:
+            _deliver_by_content(use, exchange)
+
+    def _deliver_by_request(self, exchange: Exchange) -> list[Message]:
+        """Returns the results that do not say which request they answer."""
         unnamed: list[Message] = []
         elsewhere: list[ToolUse] = []  # what another agent asked for, in a history that this one has taken over
         for message in exchange.added:
@@ -151,15 +166,7 @@ class ToolUses:
                     _deliver(use, message, exchange)
             elif message.call_id not in self._by_id and message not in self._known:
                 unnamed.append(message)
-        _deliver_by_order([use for use in waiting if use.message is None], unnamed, exchange)
-        for use in waiting:
-            if use.message is None and use.call_id and exchange.removed:  # an equal message may have just left
-                found = next((m for m in reversed(exchange.context) if m.call_id == use.call_id), None)
-                if found:
-                    _deliver(use, found, exchange)
-        for use in [*waiting, *self._unrequested]:
-            _deliver_by_content(use, exchange)
-        self._unrequested.clear()
+        return unnamed
 
     def _hand_on(self, exchanges: list[Exchange]) -> None:
         """The result of an agent's last call may be pasted into the next agent's prompt."""

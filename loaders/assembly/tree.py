@@ -27,6 +27,7 @@ def distinct_spans(records: Iterable[Record]) -> dict[str, Span]:
     for span_id, its_logs in logs.items():
         if span := spans.get(span_id) or _started(its_logs):
             spans[span_id] = replace(span, events=span.events + _distinct_events(its_logs))
+    _give_times(spans)
     _place_subagents(spans)
     return spans
 
@@ -36,6 +37,17 @@ def _replaces(span: Span, earlier: Span) -> bool:
     if revision is not None and before is not None:
         return revision >= before
     return span.end_ns is not None or earlier.end_ns is None
+
+
+def _give_times(spans: dict[str, Span]) -> None:
+    """A span with no start, among those that have one, is put at its parent's or else at the run's."""
+    if untimed := [span for span in spans.values() if not span.start_ns]:
+        starts = {span.span_id: span.start_ns for span in spans.values() if span.start_ns}
+        earliest = min(starts.values(), default=0)
+        for span in untimed if earliest else ():
+            start = starts.get(span.parent_id or "", earliest)
+            end = None if span.end_ns is None else max(span.end_ns, start)
+            spans[span.span_id] = replace(span, start_ns=start, end_ns=end)
 
 
 def _place_subagents(spans: dict[str, Span]) -> None:

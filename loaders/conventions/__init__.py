@@ -38,8 +38,11 @@ CONVENTIONS: tuple[Convention, ...] = (
 )
 
 
-def read(span: Span, chat: ChatReader) -> tuple[SpanRole, Reading | None]:
-    """Give it a run's spans in order: one with no type is a tool's if a model has asked for a tool of its name."""
+def read(span: Span, chat: ChatReader, inside: str | None) -> tuple[SpanRole, Reading | None]:
+    """Give it a run's spans in order: one with no type is a tool's if a model has asked for a tool of its name.
+
+    `inside` names the tool whose call the span is a part of.
+    """
     role: SpanRole = "plumbing"
     spoken: list[Convention] = []
     for convention in CONVENTIONS:
@@ -50,7 +53,10 @@ def read(span: Span, chat: ChatReader) -> tuple[SpanRole, Reading | None]:
             continue
         if verdict == "bookkeeping":
             return "plumbing", None
-        role = verdict if verdict != "untyped" else "tool" if span.name in chat.requested else "plumbing"
+        if verdict != "untyped":
+            role = verdict
+        elif span.name in chat.requested and span.name != inside:
+            role = "tool"
     readings = [reader(span, chat) for convention in spoken if (reader := convention.readers.get(role))]
     for other in readings[1:]:
         fill(readings[0], other)

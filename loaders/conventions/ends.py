@@ -18,7 +18,7 @@ _OUTPUTS = tuple(
     key.replace("input", "output").replace("Input", "Output").replace("prompt", "completion") for key in _INPUTS
 )
 _QUESTION = ("question", "query", "input", "prompt", "message", "task", "inputs", "args")
-_ANSWER = ("final_answer", "answer", "final_output", "output", "response", "result", "raw", "outputs")
+_ANSWER = ("final_answer", "answer", "final_output", "output", "response", "result", "raw", "text", "outputs")
 _LAYERS = 4
 
 
@@ -32,7 +32,7 @@ def answer(span: Span, chat: ChatReader) -> str | None:
 
 def _text(value: Json, keys: tuple[str, ...], chat: ChatReader | None) -> str | None:
     for _ in range(_LAYERS):
-        value = parse_if_text(value)
+        value = parse_if_text(parse_if_text(value))  # Langfuse encodes it twice
         if isinstance(value, list) and len(value) == 1:
             value = value[0]
         elif not isinstance(value, dict):

@@ -3,7 +3,7 @@
 from ..payloads import parse_if_text
 from ..spans import Span
 from ..steps import Usage
-from ..values import Json, as_dict, as_float, as_int, as_list, as_text, first, text_of
+from ..values import Json, as_dict, as_float, as_int, as_text, first, text_of
 from . import langgraph
 from .bodies import read_any_usage, read_bodies
 from .call_details import read_sampling, read_tools, read_usage
@@ -37,9 +37,7 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
     sent = parse_if_text(attributes.get(_INPUT))
     if isinstance(sent, list):
         sent = _as_request([as_dict(item) for item in sent]) or sent
-    answered = parse_if_text(attributes.get(_OUTPUT))
-    answered = [_with_calls(as_dict(item)) or item for item in answered] if isinstance(answered, list) else answered
-    call = read_bodies(sent, answered, chat)
+    call = read_bodies(sent, attributes.get(_OUTPUT), chat)
     parameters, metadata = as_dict(parse_if_text(attributes.get(_PREFIX + "model.parameters"))), _metadata(span)
     call.model = call.model or text_of(attributes, _PREFIX + "model.name")
     call.provider = text_of(metadata, "ls_provider")
@@ -65,7 +63,7 @@ def _as_request(items: list[Fields]) -> Fields | None:
         elif isinstance(role, str) and role.lower() not in ROLES:
             messages.append(item | {"role": "tool", "name": role})
         else:
-            messages.append(_with_calls(item) or item)
+            messages.append(item)
     return {"messages": messages, "tools": tools or None}
 
 
@@ -73,16 +71,6 @@ def _is_definition(content: Fields) -> bool:
     return "function" in content or (
         "name" in content and not content.keys().isdisjoint(("input_schema", "parameters"))
     )
-
-
-def _with_calls(message: Fields) -> Fields | None:
-    """Some integrations write a message's tool calls as its content."""
-    content = message.get("content")
-    if not isinstance(content, str) or not content.startswith("[{") or '"function"' not in content[:200]:
-        return None
-    calls = as_list(parse_if_text(content))
-    are_calls = calls and all("arguments" in as_dict(as_dict(call).get("function")) for call in calls)
-    return {"role": "assistant", "tool_calls": calls} if are_calls else None
 
 
 def _usage(details: Fields) -> Usage | None:

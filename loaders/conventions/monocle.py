@@ -31,12 +31,13 @@ def _role(span: Span) -> Verdict | None:
 def _model(span: Span, chat: ChatReader) -> ModelCall:
     entries = [parse_if_text(entry) for entry in _listed(given(span))]
     about = _event(span, "data.output") | _event(span, "metadata")
-    messages = [message for entry in entries for message in _messages(entry, "user", chat)]
+    read = [_messages(entry, "user", chat) for entry in entries]
+    messages = [message for some in read for message in some]
     return ModelCall(
         model=_entity(span, "model."),
         provider=as_text(span.attributes.get("entity.1.type")).removeprefix("inference.") or None,
-        # It writes a message that it cannot read, such as Gemini's tool calls and results, as {}.
-        request=Request(messages, whole={} not in entries) if messages else None,
+        # It writes a message that it cannot read, such as Gemini's tool calls and results, with no content.
+        request=Request(messages, whole=all(read)) if messages else None,
         output=chat.joined(_messages(parse_if_text(returned(span)), "assistant", chat)),
         finish=read_finish(about.get("finish_reason")),
         usage=read_any_usage(about),
@@ -45,11 +46,11 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
 
 def _messages(entry: Json, role: str, chat: ChatReader) -> list[Message]:
     """A message is `{role: content}`, and a tool call stands in place of the content."""
-    if entry in (None, "", {}):
-        return []
     content = entry
     if isinstance(entry, dict) and len(entry) == 1 and next(iter(entry)) in ROLES:
         [(role, content)] = entry.items()
+    if content in (None, "", {}):
+        return []
     calls = [_call(as_dict(parse_if_text(call))) for call in _listed(parse_if_text(content))]
     if ROLES[role] == "assistant" and calls and all(calls):
         return chat.messages({"role": role, "tool_calls": list[Json](calls)})

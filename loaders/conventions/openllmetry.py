@@ -29,12 +29,13 @@ def _role(span: Span) -> SpanRole | None:
 def _model(span: Span, chat: ChatReader) -> ModelCall:
     attributes = span.attributes
     prompts = whole_items(span, indexed(attributes, "gen_ai.prompt."))
-    completions = [{"role": "assistant"} | item for item in indexed(attributes, "gen_ai.completion.")[:1]]
+    completions = [{"role": "assistant"} | item for item in indexed(attributes, "gen_ai.completion.")]
+    outputs = indexed_messages(completions, chat, _message)
     functions: list[Json] = [*indexed(attributes, "llm.request.functions.")]
     return ModelCall(
         tools=read_tools(functions or None, chat),
         request=indexed_request(span, indexed_messages(prompts, chat, _message)),
-        output=chat.joined(indexed_messages(completions, chat, _message)),
+        output=chat.joined(outputs if all(output.requests for output in outputs) else outputs[:1]),
         finish=read_finish(attributes.get("gen_ai.completion.0.finish_reason")),
         agent=langgraph.agent_name({key: attributes.get(_PROPERTY + key) for key in langgraph.KEYS}),
     )

@@ -32,6 +32,8 @@ class Parts:
 
     def _add_message(self, message: dict[str, Json]) -> None:
         content = first(message, "parts", "content", "contents")
+        if isinstance(content, str) and content.startswith("[{") and _are_calls(content, message):
+            self.role, message, content = "assistant", {"tool_calls": content}, None
         if self.role == "tool" and not any(map(_is_result, as_list(content))):
             self.add_result(message | {"response": _tool_content(message, content)})
             return
@@ -143,6 +145,14 @@ _UNTYPED: dict[str, Callable[[Parts, dict[str, Json]], None]] = {
     **dict.fromkeys(("toolResult", "functionResponse", "function_response"), Parts.add_result),
     "reasoningContent": Parts.add_reasoning,
 }
+
+
+def _are_calls(content: str, message: dict[str, Json]) -> bool:
+    """Koog writes a message's tool calls as its content."""
+    if '"function"' not in content[:200] or "tool_call_id" in message or message.get("role") == "user":
+        return False
+    calls = [as_dict(call) for call in as_list(parse_if_text(content))]
+    return bool(calls) and all("id" in call and "arguments" in as_dict(call.get("function")) for call in calls)
 
 
 def _is_result(part: Json) -> bool:

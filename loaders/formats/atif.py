@@ -57,6 +57,7 @@ def _read(document: Fields) -> Iterator[Span]:
 
 
 def _take(session: Session, step: Fields, agent: Fields) -> None:
+    step = _with_reply(step)
     source, message = step.get("source"), step.get("message")
     change = as_dict(as_dict(step.get("extra")).get("context_management"))
     if change.get("boundary") == "replace":
@@ -75,6 +76,16 @@ def _take(session: Session, step: Fields, agent: Fields) -> None:
     elif source == "user":  # something was said, and not kept
         session.about_next_call[agentsight.PARTIAL] = True
     _run_tools(session, step, asked=source == "agent" and step.get("llm_call_count") != 0)
+
+
+def _with_reply(step: Fields) -> Fields:
+    """OpenHands gives its last word by calling `finish`."""
+    calls = [as_dict(call) for call in as_list(step.get("tool_calls"))]
+    if len(calls) != 1 or calls[0].get("function_name") != "finish" or _results(step):
+        return step
+    reply = as_dict(calls[0].get("arguments")).get("message")
+    thought = step.get("reasoning_content") or step.get("message")
+    return step | {"message": reply, "reasoning_content": thought, "tool_calls": []} if reply else step
 
 
 def _call(session: Session, step: Fields, agent: Fields) -> None:

@@ -116,7 +116,7 @@ class Agent:
         for block in blocks:
             if block.get("type") == "tool_use":
                 self._request(block)
-            else:
+            elif block.get("type") != "text" or as_text(block.get("text")).strip():
                 session.write({name: value for name, value in block.items() if name != "signature"})
         session.describe_call(_outcome(message, session.call.attributes if session.call else {}))
         asks = any(as_dict(part).get("type") == "tool_call" for part in session.parts)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from hashlib import blake2b
 
-from ..conventions.parts import Parts
+from ..conventions.parts import ROLES, Parts
 from ..spans import Span
-from ..values import Json, as_dict, as_list, encode, text_of
+from ..values import Json, as_dict, as_list, as_text, encode, text_of
 from .format import self_contained_format
 from .transcript import Transcript
 
@@ -13,7 +13,12 @@ _REQUEST_KEYS = ("model", "temperature", "top_p", "top_k", "max_tokens", "seed")
 
 
 def _recognises(document: dict[str, Json]) -> bool:
-    return any("role" in as_dict(message) for message in as_list(document.get("messages"))[:3])
+    return any(_is_message(as_dict(message)) for message in as_list(document.get("messages"))[:3])
+
+
+def _is_message(message: dict[str, Json]) -> bool:
+    has_content = not message.keys().isdisjoint(("content", "parts", "tool_calls", "function_call"))
+    return has_content and as_text(message.get("role")).lower() in ROLES
 
 
 def _read(document: dict[str, Json]) -> Iterator[Span]:
