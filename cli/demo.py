@@ -27,4 +27,5 @@ def demo(setup: Setup) -> None:
     from .explore import explore
 
     with TemporaryDirectory(prefix="agentsight-demo-") as folder, playing(folder):
-        explore(setup.store([folder], follow=True), setup.settings.screen, title="demo", live=True)
+        store, settings = setup.store([folder], follow=True), setup.settings
+        explore(store, settings.screen, title="demo", live=True, redaction=settings.redaction)

@@ -2,11 +2,15 @@
 
 import click
 
-from ..report import run_text
+from ..analysis.diagnosis import Diagnosis
 from ..report.run_json import run_with_steps
+from ..report.show_text import run_lines
+from ..store.summary import RunSummary
 from .options import analysis_options, examples, json_option, pass_setup, source_options
 from .output import print_json, print_lines, terminal_width
 from .setup import Setup, split_run
+
+_PIPED_WIDTH = 120
 
 
 @click.command(
@@ -24,15 +28,15 @@ from .setup import Setup, split_run
 @pass_setup
 def show(setup: Setup, source: str, full: bool, as_json: bool) -> None:
     """Print one run: its likely cause, findings, tree and steps."""
-    print_run(setup, source, full=full, as_json=as_json)
-
-
-def print_run(setup: Setup, argument: str, *, full: bool = False, as_json: bool = False) -> None:
-    source, prefix = split_run(argument)
+    source, prefix = split_run(source)
     with setup.read([source]) as store:
         summary = store.resolve(prefix)
         diagnosis = store.diagnose(summary.id)
     if as_json:
         print_json([run_with_steps(summary, diagnosis)])
     else:
-        print_lines(run_text.text_lines(run_text.run_rows(summary, notes=True), terminal_width()))
+        print_diagnosis(summary, diagnosis, full=full)
+
+
+def print_diagnosis(summary: RunSummary, diagnosis: Diagnosis, *, full: bool = False) -> None:
+    print_lines(run_lines(summary, diagnosis, terminal_width() or _PIPED_WIDTH, full=full))

@@ -9,6 +9,8 @@ from .lines import Line, Piece, joined, line
 from .page import Row, lay_out, row
 from .safe import one_line
 
+NO_PASS = "A plausible wrong record leaves no sign: diff against a good run, or use --reference."
+
 _LABEL_WIDTH = 9
 
 
@@ -72,8 +74,7 @@ def totals(snapshot: Snapshot) -> Row:
         counts.append(f"{len(snapshot.hidden):,} more with no model or tool step")
     if snapshot.flagged or not snapshot.runs:
         return row(", ".join(counts) + ".")
-    doubt = " A wrong but plausible record leaves no sign: try --reference, or diff against a good run."
-    return row(", ".join(counts) + ".", (doubt, "dim"))
+    return row(", ".join(counts) + ". ", (NO_PASS, "dim"))
 
 
 def _finding(finding: Finding) -> Line:
