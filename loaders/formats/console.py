@@ -1,14 +1,12 @@
 """What the Python SDK's console exporters print: one indented object for each span or log record."""
 
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
 
 from ..spans import Event, LogRecord, Record, Span
 from ..values import Json, as_dict, as_list, as_text
 from .format import self_contained_format
-from .otlp_json import identify, read_id, read_kind, read_time
-
-_EPOCH = datetime.fromtimestamp(0, UTC)
+from .iso_time import read_iso_time
+from .otlp_json import identify, read_id, read_kind
 
 
 def _recognises(document: dict[str, Json]) -> bool:
@@ -26,7 +24,7 @@ def _read(document: dict[str, Json]) -> Iterator[Record]:
 
 def _span(span: dict[str, Json]) -> Span:
     context, status, name = as_dict(span["context"]), as_dict(span.get("status")), as_text(span.get("name"))
-    start, end = _time(span.get("start_time")), _time(span.get("end_time"))
+    start, end = read_iso_time(span.get("start_time")), read_iso_time(span.get("end_time"))
     trace_id, span_id = identify(context["trace_id"], context["span_id"], name, start)
     resource = as_dict(span.get("resource"))
     return Span(
@@ -46,22 +44,16 @@ def _span(span: dict[str, Json]) -> Span:
 
 
 def _event(event: dict[str, Json]) -> Event:
-    return Event(as_text(event.get("name")), _time(event.get("timestamp")) or 0, as_dict(event.get("attributes")))
+    return Event(
+        as_text(event.get("name")), read_iso_time(event.get("timestamp")) or 0, as_dict(event.get("attributes"))
+    )
 
 
 def _log(record: dict[str, Json]) -> Event:
     attributes = as_dict(record.get("attributes"))
     name = as_text(record.get("event_name") or attributes.get("event.name"))
-    time = _time(record.get("timestamp")) or _time(record.get("observed_timestamp")) or 0
+    time = read_iso_time(record.get("timestamp")) or read_iso_time(record.get("observed_timestamp")) or 0
     return Event(name, time, attributes, record.get("body"))
-
-
-def _time(value: Json) -> int | None:
-    try:
-        time = datetime.fromisoformat(as_text(value))
-    except ValueError:
-        return None
-    return read_time((time.replace(tzinfo=time.tzinfo or UTC) - _EPOCH) // timedelta(microseconds=1) * 1000)
 
 
 FORMAT = self_contained_format("Python SDK console output", _recognises, _read)
