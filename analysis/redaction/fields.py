@@ -1,11 +1,13 @@
-"""Finding keys and their values in text that does not parse: reprs, headers, cut-off JSON, JSON within prose."""
+"""Finding keys and their values in text that does not parse: reprs, headers, tables, XML and cut-off JSON."""
 
+import csv
 import re
+from collections.abc import Iterator
 
 from msgspec import Struct
 
 # Where a harness or a recorder says that it cut the text.
-CUT_MARK = re.compile(r"\s*(?:\.{3}(?!\.)|…|[\[<(][^\[\]<>()\n]{0,40}(?:truncat|omitted|截断|省略))", re.IGNORECASE)
+CUT_MARK = re.compile(r"(?:\.{3}(?!\.)|…|[\[<(][^\[\]<>()\n]{0,40}(?:truncat|omitted|截断|省略))", re.IGNORECASE)
 
 
 class Field(Struct, frozen=True):
@@ -35,14 +37,41 @@ _PART = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _LIST_ITEM = re.compile(rf"\s*,?\s*(?:{_QUOTED}|(?P<bare>\d+))", re.DOTALL)
+_ELEMENT = re.compile(r"<(?:\w+:)?([\w.-]+)(?: [^<>]{0,200})?>([^<>]{1,500})</")
+_TITLE = r"""["*]*+\w[\w .-]{0,40}+["*]*+"""
+# In prose a space follows a comma, and in CSV none does.
+_HEADER = re.compile(rf"\|? *+{_TITLE} *+(?=(?P<mark>[|\t]|[,;](?! )))(?:(?P=mark) *+{_TITLE} *+)++\|?")
+_LONGEST_ROW = 10_000
 _DEEPEST = 4  # keys further out than this say nothing of a value
 
 
 def groups_in(text: str) -> list[Group]:
     """The text has been unescaped, so quotes look alike at every depth."""
+    elements = [Field(*pair) for pair in _ELEMENT.findall(text)] if "</" in text else []
+    groups = [Group((), elements), *_table_rows(text)]
+    return groups + _objects(text) if ":" in text or "=" in text or "：" in text else groups
+
+
+def _table_rows(text: str) -> Iterator[Group]:
+    """The rows of CSV, or of a table in Markdown or from a database's shell, under the names in its header."""
+    header: list[str] = []
+    mark = ""
+    for row in text.split("\n") if "\n" in text else ():
+        if header and mark in row and len(row) <= _LONGEST_ROW and len(cells := _cells(row, mark)) == len(header):
+            yield Group((), [Field(key, cell) for key, cell in zip(header, cells, strict=True) if cell.strip("-:")])
+        elif match := _HEADER.fullmatch(row.strip()):
+            mark = match["mark"]
+            header = _cells(row, mark)
+        elif row.strip("-+=| \r"):
+            header = []
+
+
+def _cells(row: str, mark: str) -> list[str]:
+    return [cell.strip(" *") for cell in next(csv.reader([row.replace("\r", "").strip(" |")], delimiter=mark), [])]
+
+
+def _objects(text: str) -> list[Group]:
     groups = [Group((), [])]
-    if ":" not in text and "=" not in text and "：" not in text:
-        return groups
     stack = groups[:]
     for part in _PART.finditer(text):
         key = part["quoted_key"] or part["key"]

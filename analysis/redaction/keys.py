@@ -34,7 +34,7 @@ _ENDINGS = {
     "USER": "user_?name|login|screen_name",
     "NAME": rf"(?:first|last|middle|given|family|maiden|sur|fore|nick|legal|real|(?:{_PERSON})s?(?:_full)?)_?names?"
     "|.*姓名|收件人|收货人|联系人",
-    "PERSON": rf"(?:{_PERSON})s?|full_?name|display_name",
+    "PERSON": rf"(?:{_PERSON})s?(?:_(?:details?|info|data|record|account))?|full_?name|display_name",
     "USER_ID": rf"(?:{_PERSON})_id",
 }
 _KINDS = [(kind, re.compile(rf"(?:^|_)(?:{ending})$")) for kind, ending in _ENDINGS.items()]
@@ -79,6 +79,10 @@ def _kind_of(key: str, own_keys: tuple[str, ...]) -> str:
     return next((kind for kind, ending in _KINDS if ending.search(name)), "")
 
 
+def names_a_person(key: str) -> bool:
+    return _kind_of(key, ()) == "PERSON"
+
+
 def sensitive(group: Group, own_keys: tuple[str, ...]) -> Iterator[tuple[str, Field]]:
     """Each field that is to be masked, with its kind."""
     fields = _with_named_values(group.fields)
@@ -105,7 +109,8 @@ def _with_named_values(fields: list[Field]) -> list[Field]:
 def _confirmed(kind: str, field: Field) -> str:
     """Some keys are sensitive only with a value of the right form."""
     if kind == "PERSON":
-        is_name = _PERSONS_NAME.fullmatch(field.value) and (" " in field.value or not field.value.isascii())
+        written = field.value.title() if words(field.key).endswith("name") else field.value
+        is_name = _PERSONS_NAME.fullmatch(written) and (" " in field.value or not field.value.isascii())
         return "NAME" if is_name and field.is_quoted else ""
     if kind == "EMAIL":
         return kind if "@" in field.value or field.is_cut else ""

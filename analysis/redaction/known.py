@@ -18,7 +18,7 @@ _TOKEN = re.compile(rf"{_LETTER}+|\d+|[{_HAN}]")
 _ALPHANUMERIC = re.compile(rf"[^\W_{_HAN}]")
 _KEY_BEFORE = re.compile(r"""(\w[\w.-]*)["'*]*\s*[:=：][\s*]*\[?\s*["']?$""")
 _IS_KEY = re.compile(r"""["']\s*:""")
-_AT_A_CUT = re.compile(rf""" *(?=["'\n]|\Z|{CUT_MARK.pattern})""", re.IGNORECASE)
+_AT_A_CUT = re.compile(rf""" *+(?=["'\n]|\Z|{CUT_MARK.pattern})""", re.IGNORECASE)
 _BESIDE_A_DAY = re.compile(r"(?<=\d )|(?<=\d[a-z]{2} )|(?<=\d[a-z]{2} of )|\w+,? \d")
 
 # Masking these everywhere would rewrite a trace's own structure, or half of its prose.
@@ -57,7 +57,9 @@ class Known(Struct):
 
 
 class KnownValues:
-    def __init__(self, keep: tuple[str, ...]) -> None:
+    def __init__(self, keep: tuple[str, ...], own_kinds: set[str]) -> None:
+        """What the user's own patterns match is masked however short or common it is."""
+        self._own_kinds = own_kinds
         self._keep = {value.lower() for value in keep} | _NO_VALUE
         self._values: dict[str, Known] = {}
         self._rivals: dict[str, Known] = {}  # cut values that spell a whole one, as `ana.r@…` cut to `ana` does
@@ -79,30 +81,31 @@ class KnownValues:
         for part in parts:
             identity, others = _spellings(kind, part)
             for spelling in (part.lower(), *others):
-                self._put(spelling, Known(_shown(kind), identity, {key}, _is_distinctive(kind, spelling)))
+                is_distinctive = kind in self._own_kinds or _is_distinctive(kind, spelling)
+                self._put(spelling, Known(_shown(kind), identity, {key}, is_distinctive))
 
-    def add_remnants(self, befores: set[tuple[str, int]], afters: set[str]) -> None:
-        """Learn what is left of known values in the texts just before cuts (with a least length) and just after."""
+    def add_remnants(self, befores: set[tuple[str, bool]], afters: set[str]) -> None:
+        """Learn what is left of known values just before cuts, each certain or only possible, and just after."""
         whole = sorted(text for text, known in self._values.items() if known.part == "whole" and known.is_distinctive)
-        for before, least in befores:
+        for before, is_certain in befores:
             starts = (before[token.start() :] for token in _TOKEN.finditer(before))
-            if found := _first_continued(starts, whole, least):
-                kind = self._values[found[1]].kind
-                if kind != "BIRTH_DATE" or len(found[0]) > len("1990-01"):
-                    self._forget_lookalike(found[0], kind)
-                    self._put(found[0], Known(kind, found[0], set(), True, "start"))
+            if found := _first_continued(starts, whole, least=4 if is_certain else 7):
+                remnant, kind = found[0], self._values[found[1]].kind
+                if kind != "BIRTH_DATE" or len(remnant) > len("1990-01"):
+                    self._put_remnant(Known(kind, remnant, set(), True, "start"), is_certain)
         backwards = sorted(text[::-1] for text in whole) if afters else []
         for after in afters:
             ends = (after[: token.end()][::-1] for token in reversed(list(_TOKEN.finditer(after))))
-            if found := _first_continued(ends, backwards, 4):
-                remnant, kind = found[0][::-1], self._values[found[1][::-1]].kind
-                self._forget_lookalike(remnant, kind)
-                self._put(remnant, Known(kind, remnant, set(), True, "end"))
+            if found := _first_continued(ends, backwards, least=4):
+                kind = self._values[found[1][::-1]].kind
+                self._put_remnant(Known(kind, found[0][::-1], set(), True, "end"), is_certain=True)
 
-    def _forget_lookalike(self, remnant: str, kind: str) -> None:
-        """Part of an e-mail address or of a key can match the pattern for a whole one."""
-        if kind in ("EMAIL", "SECRET") and remnant in self._values and not any(self._values[remnant].keys):
-            del self._values[remnant]
+    def _put_remnant(self, remnant: Known, is_certain: bool) -> None:
+        # Part of an e-mail address or of a key can match the pattern for a whole one.
+        lookalike = self._values.get(remnant.identity)
+        if is_certain and lookalike and lookalike.part == "whole" and lookalike.kind in ("EMAIL", "SECRET"):
+            self._values[remnant.identity] = remnant
+        self._put(remnant.identity, remnant)
 
     def _put(self, spelling: str, known: Known) -> None:
         first = _TOKEN.search(spelling)
@@ -156,6 +159,11 @@ def whole_tokens(text: str, start: int, end: int) -> str:
     while end < len(text) and _joined(text, end):
         end += 1
     return text[start:end]
+
+
+def key_before(text: str, place: int) -> str:
+    match = _KEY_BEFORE.search(text, max(0, place - 70), place)
+    return match[1] if match else ""
 
 
 def _joined(text: str, place: int) -> bool:
@@ -220,8 +228,7 @@ def _stands_at(known: Known, text: str, start: int, end: int, key: str) -> bool:
         return False
     if known.part == "start" and len(written) < 8 and not _AT_A_CUT.match(text, end):
         return False
-    before = _KEY_BEFORE.search(text, max(0, start - 70), start)
-    under = before[1] if before else key.rpartition(" ")[2] if start == 0 else None
+    under = key_before(text, start) if start else key.rpartition(" ")[2]
     if under and under in known.keys:
         return True
     if not known.is_distinctive or (under and written.isdigit() and "tokens" in under.lower()):

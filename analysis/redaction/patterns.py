@@ -34,21 +34,25 @@ def _is_phone(text: str) -> bool:
 
 def looks_random(text: str) -> bool:
     """Tells a credential from a word or a name in code, as in `token = next_token`."""
-    return len(text) >= 8 and any(map(str.isdigit, text)) and not re.search(r"[\s()\[\]{}<>]", text)
+    return len(text) >= 8 and bool(re.search(r"\d|[A-Za-z]{20}", text)) and not re.search(r"[\s()\[\]{}<>]", text)
+
+
+def _is_no_word(text: str) -> bool:
+    return len(text) >= 4 and not text.isalpha()
 
 
 def _pattern(kind: str, expression: str, cues: str = "", accepts: Callable[[str], object] = bool) -> Pattern:
     return Pattern(kind, re.compile(expression, re.ASCII), tuple(filter(None, cues.split("|"))), accepts)
 
 
-_IS = r"(?:[ \t*]*(?:is|was|:|=|：|是|为|#))*[ \t*]*"
-_CAPITALISED = r"[A-ZÀ-Þ][a-zß-ÿ]*(?:['’-]?[A-Za-zß-ÿ]+)?"
+_IS = r"(?:[ \t*]*+(?:is|was|:|=|：|是|为|#)){0,3}[ \t*]*+"
+_CAPITALISED = r"[A-ZÀ-Þ][a-zß-ÿ]*+(?:['’-]?[A-Za-zß-ÿ]++)?"
 _STREET = "Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Way|Court|Ct|Place|Terrace|Parkway|Highway"
 _KEY_PREFIXES = r"sk-|[spr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|hf_|gsk_|npm_|pypi-|AIza|ya29\."
 
 PATTERNS = (
     _pattern(
-        "SECRET",
+        "PASSWORD",
         r"-----BEGIN [A-Z ]*PRIVATE KEY-----[A-Za-z0-9+/=\s]*[A-Za-z0-9+/=](?:\s*-----END [A-Z ]*PRIVATE KEY-----)?",
         "private key",
     ),
@@ -56,12 +60,18 @@ PATTERNS = (
     _pattern("SECRET", r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b", "akia|asia"),
     _pattern("SECRET", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]+)?", "eyj"),
     _pattern("SECRET", r"(?i)\bbearer +([\w.~+/-]*[\w~+/-]=*)", "bearer ", looks_random),
-    _pattern("SECRET", r"://[^\s/:@]*:([^\s/@\"']+)@", "://"),
+    _pattern("PASSWORD", r"://[^\s/:@]*:([^\s/@\"']+)@", "://"),
     _pattern(
-        "SECRET",
+        "PASSWORD",
         r"(?i)(?:\b(?:password|passcode|api key|token) +is|密码[是为：])[ :]*([!#-&(-~]*[\w!#$%&*=@])",
         "password is|passcode is|api key is|token is|密码",
-        lambda text: len(text) >= 4 and not text.isalpha(),
+        _is_no_word,
+    ),
+    _pattern("PASSWORD", r"--(?:password|token|api-key|secret)[ =]([^\s\"'$<-][^\s\"']{3,})", "--", _is_no_word),
+    _pattern(
+        "PASSWORD",
+        r"(?im)^[ \t]*+(?:export )?\w{0,40}passw(?:or)?d(?:: |=)(?!string|bytes|object|optional)([a-z]{5,})$",
+        "passw",
     ),
     _pattern(
         "EMAIL",
@@ -107,6 +117,9 @@ PATTERNS = (
         rf"({_CAPITALISED}(?: (?!I\b){_CAPITALISED}){{0,2}})",
         "name is|name's|name’s|mr.|mrs.|ms.",
     ),
+    _pattern("NAME", rf"\bI(?:['’]m| am) ({_CAPITALISED} {_CAPITALISED})(?=[,.!]| and |$)", "i'm |i’m |i am "),
+    _pattern("NAME", rf"\bDear ((?!Sir|Madam|Valued|Team|All)(?:{_CAPITALISED} )?{_CAPITALISED}),", "dear "),
+    _pattern("NAME", rf"(?<![\w-])({_CAPITALISED} {_CAPITALISED})\"? <[\w.+-]+@", " <"),
     _pattern("NAME", r"(?:我叫|我的名字[是叫])(?![了的你他她])([一-鿿]{2,3})(?![一-鿿])", "我叫|名字"),
     _pattern("USER", r"(?:/home/|\bUsers[/\\])([A-Za-z][\w.-]*\w)(?=[/\\\s\"']|$)", "/home/|users/|users\\"),
     _pattern(

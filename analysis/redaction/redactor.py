@@ -7,7 +7,7 @@ from ...loaders.values import Json, decode
 from .escapes import Original, unescaped
 from .fields import CUT_MARK, Field, Group, groups_in
 from .keys import sensitive
-from .known import Known, KnownValues, whole_tokens
+from .known import Known, KnownValues, key_before, whole_tokens
 from .patterns import PATTERNS, Pattern, recognise
 from .placeholders import PLACEHOLDER, placeholder
 from .settings import RedactionSettings
@@ -25,9 +25,9 @@ class Redactor:
         self._own_keys = settings.keys
         own = (Pattern(name.upper(), re.compile(expression)) for name, expression in settings.patterns.items())
         self._patterns = (*own, *PATTERNS)
-        self._known = KnownValues(settings.keep)
+        self._known = KnownValues(settings.keep, {name.upper() for name in settings.patterns})
         self._read: set[tuple[str, str]] = set()
-        self._before_cuts: set[tuple[str, int]] = set()
+        self._before_cuts: set[tuple[str, bool]] = set()
         self._after_cuts: set[str] = set()
         self._has_news = False
         self._masked: dict[tuple[str, str], str] = {}
@@ -99,12 +99,12 @@ class Redactor:
         for group in groups_in(text):
             self._learn_fields(group)
         for kind, start, end in recognise(text, self._patterns):
-            self._known.add(kind, whole_tokens(text, start, end))
+            self._known.add(kind, whole_tokens(text, start, end), key_before(text, start))
         # Any text may have been cut without a mark, so its end counts too, on stronger evidence.
         if is_broken or " " in text:
-            self._before_cuts.add((text[-_REACH:].lower(), 4 if is_broken else 7))
+            self._before_cuts.add((text[-_REACH:].lower(), is_broken))
         for mark in CUT_MARK.finditer(text):
-            self._before_cuts.add((text[max(0, mark.start() - _REACH) : mark.start()].lower(), 4))
+            self._before_cuts.add((text[max(0, mark.start() - _REACH) : mark.start()].rstrip().lower(), True))
         for mark in _END_OF_CUT_MARK.finditer(text):
             self._after_cuts.add(text[mark.end() : mark.end() + _REACH].lower())
 

@@ -6,10 +6,12 @@ from msgspec.structs import replace
 
 from ...loaders.assembly import assemble
 from ...loaders.assembly.gaps import value_limit
+from ...loaders.payloads import expand, parse
 from ...loaders.runs import Run
 from ...loaders.spans import Event, Record, Span
 from ...loaders.values import Json
 from ..conversation import Conversation
+from .keys import names_a_person
 from .redactor import Redactor
 from .settings import RedactionSettings
 
@@ -27,6 +29,9 @@ def redact_runs(runs: Sequence[Run], redactor: Redactor) -> tuple[Run, ...]:
     for run, records in zip(runs, spans, strict=True):
         redactor.learn([run.id, run.source])
         learn_records(records, redactor)
+        for call in run.tool_steps:
+            if call.result and names_a_person(call.name):  # the `name` that `get_customer` returns is a person's
+                redactor.learn(expand(parse(call.result)), (call.name,))
     return tuple(_masked_run(run, records, redactor) for run, records in zip(runs, spans, strict=True))
 
 

@@ -18,7 +18,7 @@ _NOUNS = {
     "SECRET": ("secret", "secrets"),
 }
 _LIMITS = (
-    "Redaction cannot recognise a name, address or secret that stands only in free text or in a table, "
+    "Redaction cannot recognise a name, address or secret that stands only in free text, "
     "nor anything in an image or in base64. Read it before you share it."
 )
 

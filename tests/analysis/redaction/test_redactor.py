@@ -42,6 +42,7 @@ def masked(*values, **settings):
         ("Cookie: sid=9f8e7d6c5b; theme=dark\nHost: shop", "Cookie: [SECRET_1]\nHost: shop"),
         ("export STRIPE_API_KEY=zz91xk20pq77", "export STRIPE_API_KEY=[SECRET_1]"),
         ("postgres://app:hunter2@db/shop", "postgres://app:[SECRET_1]@db/shop"),
+        ("redis://app:admin@db, as admin", "redis://app:[SECRET_1]@db, as admin"),
         ("My password is tr0ub4dor!", "My password is [SECRET_1]"),
         (
             "My name is Ana Ruiz, and my zip code is 28236.",
@@ -51,6 +52,12 @@ def masked(*values, **settings):
         ("Ship to 12 Old Mill Road, Apt 4", "Ship to [ADDRESS_1], [ADDRESS_2]"),
         ("我叫王小明，住在杭州市文三路90号", "我叫[NAME_1]，住在[ADDRESS_1]"),
         ('File "/home/ingrid/app.py"', 'File "/home/[USER_1]/app.py"'),
+        ("login --password s3cret1 --verbose", "login --password [SECRET_1] --verbose"),
+        ("db:\n  password: hunter\n  port: 5432", "db:\n  password: [SECRET_1]\n  port: 5432"),
+        ("I'm Ana Ruiz. From: Bo Lind <bo@post.example>", "I'm [NAME_1] [NAME_2]. From: [NAME_3] [NAME_4] <[EMAIL_1]>"),
+        ("<firstName>Ana</firstName><plan>pro</plan>", "<firstName>[NAME_1]</firstName><plan>pro</plan>"),
+        ('name,phone,plan\n"Ruiz, Ana",5550132,pro', 'name,phone,plan\n"[NAME_1], [NAME_2]",[PHONE_1],pro'),
+        ("| Surname | Plan |\n|---|---|\n| Ruiz | pro |", "| Surname | Plan |\n|---|---|\n| [NAME_1] | pro |"),
         ("User(first_name='Ana', plan='pro')", "User(first_name='[NAME_1]', plan='pro')"),
         ("- **First name:** Ana\n- **Plan:** pro", "- **First name:** [NAME_1]\n- **Plan:** pro"),
     ],
@@ -65,6 +72,8 @@ def test_a_value_is_told_by_its_form_or_the_words_before_it(text, expected):
         "Order 5713490933 of 2024-05-20 costs $1,150.00; tracking 588172446488.",
         "The stamp is 1798891200000000000, the card 4111111111111112, the version 10.2.3.",
         "token = next_token(stream); password = form.password; x = a@b.dot(c)",
+        "def login(\n    password: string\n)",
+        "Give your name, address, phone\nThen wait, sit, relax",
         "git clone git@github.com:a/b.git; icon@2x.png",
         {"city": "杭州", "name": "Electric Kettle"},
         {"max_tokens": 4096, "next_page_token": "c2f9a1b77e", "logprobs": [{"token": "the"}]},
@@ -178,6 +187,13 @@ def test_the_users_own_patterns_keys_and_exceptions():
         "note": "member [MEMBER_1] ([MEMBER_1]) has [DIAGNOSIS_1]; mail help@shop.example",
         "mainDiagnosis": "[DIAGNOSIS_1]",
     }
+
+
+def test_what_the_users_own_pattern_matches_is_masked_however_short():
+    assert (
+        masked("door 41, ref AB123456", patterns={"door": r"door (\d+)", "ref": r"\d{6}"})
+        == "door [DOOR_1], ref [REF_1]"
+    )
 
 
 def test_a_pattern_that_is_no_regular_expression_is_refused_by_name():
