@@ -14,7 +14,7 @@ from ..report.diffs.as_json import compare_json
 from ..report.diffs.compare_page import compare_page
 from .options import examples, json_option, pass_setup, source_options, sources_argument
 from .output import print_json
-from .pages import plain_option, print_page, wants_screen
+from .pages import plain_option, print_page, run_app, wants_screen
 from .setup import Setup, split_run
 from .sides import Sides
 
@@ -51,9 +51,8 @@ def compare(setup: Setup, sources: tuple[str, ...], plain: bool, as_json: bool) 
         elif wants_screen(plain):
             from ..tui.diffing.alone import compare_app
 
-            compare_app(
-                comparison, [store for _, store in found], setup.settings.screen, setup.settings.redaction
-            ).run()
+            stores, settings = [store for _, store in found], setup.settings
+            run_app(compare_app(comparison, stores, settings.screen, settings.redaction), settings.screen.mouse)
         else:
             print_page(compare_page(comparison))
 

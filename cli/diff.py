@@ -10,7 +10,7 @@ from ..report.diffs.wording import run_name
 from ..report.lines import line
 from .options import examples, json_option, pass_setup, source_options
 from .output import print_json, print_lines
-from .pages import plain_option, print_page, wants_screen
+from .pages import plain_option, print_page, run_app, wants_screen
 from .setup import Setup
 from .sides import Side, Sides
 
@@ -50,7 +50,8 @@ def diff(setup: Setup, a: str, b: str, everything: bool, redact: bool, plain: bo
             from ..tui.diffing.alone import diff_app
 
             stores, settings = (before.store, after.store), setup.settings
-            diff_app(result, lambda: between(after, before), stores, settings.screen, settings.redaction).run()
+            app = diff_app(result, lambda: between(after, before), stores, settings.screen, settings.redaction)
+            run_app(app, settings.screen.mouse)
         else:
             names = (("--- A ", "lost"), a, result.a), (("+++ B ", "added"), b, result.b)
             print_lines(line(sign, name, (f"  {run_name(run)} {run.name}", "dim")) for sign, name, run in names)

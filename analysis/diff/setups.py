@@ -79,7 +79,7 @@ class _Comparison:
             return value_changes(area, "", a, b)
         before, after = as_dict(a), as_dict(b)
         if area == "tools":
-            return value_changes(area, "", *((a, b) if absence_is_fact else self._of_catalogs(before, after)))
+            return value_changes(area, "", *self._of_catalogs(before, after, absence_is_fact))
         if area == "model" and not self.has_one_recorder:
             return self._of_models(before, after)
         if area == "model" or not absence_is_fact:
@@ -96,9 +96,12 @@ class _Comparison:
             return []
         return value_changes("model", "model", before, after, _as_it_is)
 
-    def _of_catalogs(self, a: dict[str, Json], b: dict[str, Json]) -> tuple[Json, Json]:
+    def _of_catalogs(self, a: dict[str, Json], b: dict[str, Json], absence_is_fact: bool) -> tuple[Json, Json]:
         a, b = dict(a), dict(b)
         for name in a.keys() & b.keys():
+            # Some recorders give a tool's schema only in a run that calls it.
+            if absence_is_fact and all("parameters" in as_dict(side[name]) for side in (a, b)):
+                continue
             one, other = self._shared("tools", as_dict(a[name]), as_dict(b[name]))
             for part in one.keys() - {"description"}:
                 one[part], other[part] = essentials(one[part], other[part])

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from itertools import groupby
 
 from ...analysis.compare import Comparison, Groups, answer_of
+from ...analysis.diff.changes import Change
 from ...analysis.wording import listing, plural, shorten, show_call
 from ...loaders.envelopes import Call, Search
 from ..lines import Line, line
 from ..page import Page, Row, Section, row
 from .wording import area_name, change_line, divergence_line, run_name
 
+_LONGEST_ANSWER = 130
 _MOST_ODD = 5
 _MOST_GROUPS = 20
 _FOR_A_GROUP = 3  # changes that are named
@@ -31,7 +33,7 @@ def compare_page(comparison: Comparison) -> Page:
         _section("Answers, by the values that they state", comparison, comparison.answers, _answer),
         _section("Envelopes", comparison, comparison.envelopes, _envelope),
     ]
-    return Page(line(f"{plural(len(comparison.runs), 'run')}: {title}"), sections)
+    return Page(line(f"{plural(len(comparison.runs), 'run')}: {title}"), sections, opens_at=(sections[0], 0))
 
 
 def _odd(comparison: Comparison) -> list[Row]:
@@ -91,7 +93,12 @@ def _path(comparison: Comparison, run: int) -> Line:
 
 def _answer(comparison: Comparison, run: int) -> Line:
     answer = answer_of(comparison.runs[run])
-    return line(shorten(answer, 200) if answer else ("no answer", "dim"))
+    if answer is None:
+        return line(("no answer", "dim"))
+    usual = answer_of(comparison.runs[comparison.typical])
+    if run == comparison.typical or usual is None:
+        return line(shorten(answer, _LONGEST_ANSWER))
+    return line(shorten(answer, _LONGEST_ANSWER), "\n", *change_line(Change("answer", "", usual, answer)))
 
 
 def _envelope(comparison: Comparison, run: int) -> Line:

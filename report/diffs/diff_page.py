@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ...analysis.diff.changes import AREAS, Change, Diff
 from ...analysis.diff.changes import Row as StepRow
@@ -42,8 +43,7 @@ class DiffPage:
     ) -> None:
         self._diff, self._opened = diff, opened
         self._sides = Sides(in_columns=in_columns, is_folded=is_folded)
-        sections = [Section((), self._summary()), *self._settings(), self._steps()]
-        self.page = Page(line(_verdict(diff)), sections)
+        self.page = Page(line(_verdict(diff)), [Section((), self._summary()), *self._settings(), self._steps()])
         links = ((self.page[index].link, index) for index in range(len(self.page)))
         self.places = {link: index for link, index in links if isinstance(link, Spot)}
         self.changes = [at for spot, at in self.places.items() if not spot.is_step or diff.rows[spot.place].changes]
@@ -64,9 +64,11 @@ class DiffPage:
             rows += _area_rows(area, of_area)
             if not of_area and area not in (*diff.unknown, "delivery", "handoff"):
                 same.append(area)
-        for label, areas in (("the same", same), ("not recorded", diff.unknown)):
-            if areas:
-                rows.append(_labelled(label, line((", ".join(map(area_name, areas)), "dim"))))
+        if same:
+            rows.append(_labelled("the same", line((", ".join(map(area_name, same)), "dim"))))
+        if diff.unknown:
+            unknown = ", ".join(map(area_name, diff.unknown))
+            rows.append(_labelled("unknown", line((f"{unknown}: not recorded, or only in part", "dim"))))
         if diff.a.is_redacted:
             rows.append(_labelled("redacted", line(("a masked value that changed everywhere cannot be seen", "dim"))))
         return rows
@@ -77,7 +79,7 @@ class DiffPage:
             rows: list[Row] = []
             for place, change in group:
                 of_change = self._sides.of_change(change, change.path)
-                rows += [Row(first.left, first.right, Spot(False, place)) for first in of_change[:1]] + of_change[1:]
+                rows += _linked(of_change, Spot(False, place))
             sections.append(self._section(area_name(area).capitalize() + (f" of {agent}" if agent else ""), rows))
         return sections
 
@@ -97,7 +99,7 @@ class DiffPage:
     def _step(self, place: int, step: StepRow) -> list[Row]:
         remark: Line = ()
         if place == self._diff.first:
-            remark = line((" ◀ first divergence", "error"))
+            remark = line((" ◀ first" if self._sides.in_columns else " ◀ first divergence", "error"))
         elif step.is_downstream:
             remark = line((" ↳ downstream", "dim"))
         a, b = _step_cell(step, step.a, "-", remark if step.b is None else ()), _step_cell(step, step.b, "+", remark)
@@ -145,6 +147,12 @@ def _area_rows(area: str, changes: list[tuple[Change, Spot, bool]]) -> list[Row]
 
 def _labelled(label: str, text: Line, link: object = None, style: str = "dim") -> Row:
     return row(*text, lead=line((label.ljust(_LABEL_WIDTH), style)), link=link)
+
+
+def _linked(rows: list[Row], link: Spot) -> list[Row]:
+    """The link goes on the first row that says what changed, not on the unchanged lines before it."""
+    first = next((place for place, each in enumerate(rows) if each.left != each.right), 0)
+    return [replace(each, link=link) if place == first else each for place, each in enumerate(rows)]
 
 
 def _step_cell(pair: StepRow, step: Entry | None, sign: str, remark: Line) -> Cell:

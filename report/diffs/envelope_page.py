@@ -7,7 +7,7 @@ import msgspec
 from ...analysis.effects import effect_of
 from ...analysis.wording import plural, show
 from ...loaders.envelopes import Action, Call, Envelope, Input, Search, Setup, envelope_text
-from ...loaders.values import Json, as_text, encode
+from ...loaders.values import Json, as_dict, as_list, as_text, encode
 from ..lines import Line, line
 from ..page import Page, Row, Section, row
 from .wording import run_name, step_label
@@ -52,10 +52,24 @@ def _setup_parts(setup: Setup, earlier: Setup | None) -> Iterator[tuple[str, lis
         rows: list[Row] = []
         for tool in setup.tools or ():
             rows.append(_item(line((tool.name, "tool"), "  ", tool.description)))
-            for label, schema in (("takes", tool.parameters), ("returns", tool.output_schema)):
-                if schema:
-                    rows.append(row((_spaced(schema), "dim"), lead=line((f"    {label} ", "key"))))
+            rows += _parameters(tool.parameters)
+            if tool.output_schema:
+                rows.append(row((_spaced(tool.output_schema), "dim"), lead=line(("    returns ", "dim"))))
         yield "Tools", rows or [_NOT_RECORDED if setup.tools is None else _item(line(("none", "dim")))]
+
+
+def _parameters(schema: Json) -> Iterator[Row]:
+    """A field to a row: its type and description, and then whatever else the schema says of it."""
+    required = as_list(as_dict(schema).get("required"))
+    for name, field in as_dict(as_dict(schema).get("properties")).items():
+        said = as_dict(field)
+        rest = {key: value for key, value in said.items() if key not in ("type", "description", "title")}
+        kind = " ".join(filter(None, [as_text(said.get("type")), "" if name in required else "(optional)"]))
+        yield row(
+            *((name, "key"), (f" {kind}  ", "dim"), as_text(said.get("description"))),
+            (f"  {_spaced(rest)}" if rest else "", "dim"),
+            lead=line("    "),
+        )
 
 
 def _item(text: Line, link: object = None) -> Row:

@@ -42,7 +42,7 @@ class Sides:
         name = line((f"{label}: ", "key")) if label else ()
         if "\n" not in f"{before}{after}":
             return list(self._of_lines(before, after, indent, name))
-        rows = [self.same(name, indent)] if name else []
+        rows = [Row(Cell(name, line(f"{indent}  ")))] if name else []
         for number, row in enumerate(self._of_texts(before, after, indent)):
             if self.is_folded and self.in_columns and number == _MOST_LINES:
                 return [*rows, self.same(line(("⋯ more is folded", "dim")), indent)]

@@ -88,15 +88,20 @@ def change_line(change: Change) -> Line:
     change = readable(change)
     match change.how:
         case "added":
-            return line(*where, ("added ", "strong"), (show(change.after), "added"))
+            return line(*where, ("added ", "strong"), (_briefly(change.after), "added"))
         case "removed":
-            return line(*where, ("removed ", "strong"), (show(change.before), "lost"))
+            return line(*where, ("removed ", "strong"), (_briefly(change.before), "lost"))
         case "moved":
             return line(*where, "in another order")
         case "reworded":
             return line(*where, ("reworded, with the same values", "dim"))
         case "changed":
             return line(*where, *_transition(change.before, change.after))
+
+
+def _briefly(value: Json) -> str:
+    """The start of a long object says nothing."""
+    return "" if isinstance(value, (dict, list)) and len(as_text(value)) > _SHORT else show(value)
 
 
 def _transition(before: Json, after: Json) -> Line:

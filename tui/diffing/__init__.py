@@ -1,0 +1,1 @@
+"""The screens for envelopes, diffs and comparisons, and the export prompt."""
