@@ -37,7 +37,7 @@ def doubt_about(
         if entity.unit is None and statement.is_talk_about_code(entity):
             return "it may be a place or a constant in code"
         largest = max((size for size, _ in pool.collections), default=0)
-        if entity.is_count and entity.value <= max(2, min(largest, _LARGEST_GUESSED_COUNT)):
+        if entity.is_count and entity.value <= max(9 if entity.spelled else 2, min(largest, _LARGEST_GUESSED_COUNT)):
             return "it may be a count"
     return None
 

@@ -8,7 +8,7 @@ from .evidence.index import Index
 from .evidence.passages import Fact, Passage
 from .reading.entity import Clock, Day, Entity, Literal, Quantity, lazy
 from .reading.literals import fold
-from .reading.units import PERCENT, field_words
+from .reading.units import PERCENT
 from .statement import Statement
 
 _SLACK = 1e-9
@@ -38,8 +38,9 @@ def _numbers(number: Quantity, statement: Statement, index: Index) -> Iterator[F
         if isinstance(fact.entity, Quantity) and fact.entity.value == value
     ]
     if len(quoted) > 1:
-        sentence = statement.sentence(number).lower()
-        quoted.sort(key=lambda fact: (fact.unit is not number.unit, not _is_named(fact, sentence)))
+        quoted.sort(
+            key=lambda fact: (fact.unit is not number.unit, not statement.names_any(number, fact.cell.path_words))
+        )
     yield from quoted
     readings = (value, number.other_value) if number.other_value else (value,)
     for reading in readings:
@@ -48,10 +49,6 @@ def _numbers(number: Quantity, statement: Statement, index: Index) -> Iterator[F
         yield from _rescaled(number, index)
         yield from index.numbers(*rounding_range(number, statement))
     yield from _parts(number, statement, index)
-
-
-def _is_named(fact: Fact, sentence: str) -> bool:
-    return any(word in sentence for word in field_words(fact.cell.field) if len(word) > 2)
 
 
 def rounding_range(number: Quantity, statement: Statement) -> tuple[float, float]:

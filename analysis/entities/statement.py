@@ -1,12 +1,14 @@
 """What the words around a value say about it."""
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal
 
 from ..wording import Phrases
 from .reading import read_prose
-from .reading.entity import Entity, lazy
+from .reading.entity import Day, Entity, lazy
+from .reading.moments import bare_days
 
 Hedge = Literal["about", "over", "under"]
 
@@ -23,12 +25,12 @@ _ARITHMETIC = Phrases(
     (?:sub)?total|sum\b|altogether|in all\b|overall|combined|together|comes? to|amounts? to|adds? up|[=×≈]
     differen|more\b|less\b|extra|additional|remain|left\b|balance|net\b|owe|due\b|short\b|gap\b|cheaper|higher|lower
     sav(?:e|ing)|refund|charge|pay\b|cost|discount|tax|after\b|includ
-    average|mean\b|per\b|each\b|increas|decreas|ris(?:e|ing)|rose|fell|drop|grew|growth|change|up\b|down\b|share|rate\b
+    average|mean\b|per (?:person|head|unit|item|night|day|month)|each\b|increas|decreas|ris(?:e|ing)|rose|fell|drop|grew|growth|change|(?:up|down) (?:by|from|\d)|share
     gesamt|insgesamt|summe|zusammen|durchschnitt|somme|moyenne|suma|promedio
     总|共|合计|小计|一起|差|剩|余额|平均|每|省|退|补|增|减|涨|降|多|少|折|税|应付|实付|占
     """
 )
-_AVERAGE = Phrases(r"averag|mean\b|avg|per\b|each\b|durchschnitt|moyenne|promedio|平均|人均|每")
+_AVERAGE = Phrases(r"averag|mean\b|avg|durchschnitt|moyenne|promedio|平均|人均|每")
 _EXAMPLE = Phrases(
     r"e\.g\b|for (?:example|instance)|example:|(?:something|looks?|formatted) like|suppose|let's say|imagine|例如|比如|譬如|假设"
 )
@@ -43,6 +45,7 @@ class Statement:
     def __init__(self, text: str, entities: list[Entity] | None = None) -> None:
         self.text = text
         self.entities = read_prose(text) if entities is None else entities
+        self._subjects: dict[tuple[int, int], tuple[list[Entity], list[Entity]]] = {}
 
     @cached_property
     def _breaks(self) -> list[int]:
@@ -60,10 +63,22 @@ class Statement:
         start, end = self.sentence_span(entity)
         return self.text[start:end]
 
-    def neighbours(self, entity: Entity) -> list[Entity]:
-        """The entities of its sentence, itself among them."""
-        start, end = self.sentence_span(entity)
-        return self.entities[bisect_right(self._starts, start - 1) : bisect_right(self._starts, end - 1)]
+    def subjects(self, entity: Entity) -> tuple[list[Entity], list[Entity]]:
+        """The dates and the ids of its sentence."""
+        start, end = span = self.sentence_span(entity)
+        if span not in self._subjects:
+            inside = self.entities[bisect_right(self._starts, start - 1) : bisect_right(self._starts, end - 1)]
+            days: list[Entity] = [each for each in inside if isinstance(each, Day)]
+            bare = bare_days(self.text, start, end)
+            days += [day for day in bare if not any(each.start <= day.start < each.end for each in days)]
+            days.sort(key=lambda each: each.start)
+            self._subjects[span] = days, [each for each in inside if each.kind == "id"]
+        return self._subjects[span]
+
+    def names_any(self, entity: Entity, words: Iterable[str]) -> bool:
+        """Whether its sentence has one of the words, or a word that starts like it."""
+        sentence = self.sentence(entity).lower()
+        return any(word[:4] in sentence for word in words if len(word) > 2 or not word.isascii())
 
     def before(self, entity: Entity, length: int) -> str:
         return self.text[max(entity.start - length, 0) : entity.start].lower()

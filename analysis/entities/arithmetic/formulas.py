@@ -89,6 +89,20 @@ def percentages(terms: Sequence[Term]) -> list[Term]:
     return shares + [(100 * abs(a[0] - b[0]) / b[0], "{} ÷ {}", (difference(a, b), b)) for a, b in both]
 
 
+def shares(sums: Sequence[Term]) -> list[Term]:
+    """Each part of a sum as a percentage of it."""
+    return [
+        (100 * term[0] / whole[0], "{} ÷ {}", (term, whole))
+        for whole in sums
+        for term in whole[2]
+        if isinstance(term, tuple)
+    ]
+
+
+def remainders(terms: Sequence[Term]) -> list[Term]:
+    return [(100 - term[0], "100% − {}", (term,)) for term in terms]
+
+
 def orders(quantities: Sequence[Operand], prices: Sequence[Term]) -> list[Term]:
     """Each quantity times a price of its own."""
     return [

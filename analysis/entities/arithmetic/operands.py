@@ -3,14 +3,18 @@
 from collections import deque
 from functools import cached_property
 
+from ...wording import Phrases
 from ..claims import Mention
 from ..evidence.index import Index
 from ..evidence.passages import Fact, Passage, Record, path_of
-from ..reading.entity import Quantity
+from ..reading.entity import Clock, Day, Entity, Quantity
 from .search import Derivation, Operand
 
 _LARGEST_PASSAGE = 60_000  # no model adds up more than this without a tool
+_MOST_PASSAGES = 32
 _MOST_OPERANDS = 600
+
+Known = tuple[Entity, Mention]  # a date or a time, with its source
 
 
 class Memory:
@@ -26,11 +30,16 @@ class Pool:
 
     def __init__(self, index: Index) -> None:
         self._index = index
+        self._mentions: dict[Phrases, bool] = {}
 
     @cached_property
     def passages(self) -> list[Passage]:
-        spoken = [each for each in self._index.passages[:4] if each.origin.place in ("system", "user")]
-        return [each for each in dict.fromkeys(self._index.recent + spoken) if len(each.text) <= _LARGEST_PASSAGE]
+        spoken = [each for each in self._index.passages[:4] if each.origin.is_spoken]
+        return [
+            each
+            for each in dict.fromkeys(self._index.passages[: -_MOST_PASSAGES - 1 : -1] + spoken)
+            if len(each.text) <= _LARGEST_PASSAGE
+        ]
 
     @cached_property
     def facts(self) -> list[Fact]:
@@ -46,11 +55,29 @@ class Pool:
         ]
 
     @cached_property
+    def asked(self) -> list[Operand]:
+        return [each for each in self.operands if each.cell and each.cell.origin.role == "user"]
+
+    @cached_property
+    def questions(self) -> list[str]:
+        return [passage.text[:2000] for passage in self.passages if passage.origin.role == "user"]
+
+    @cached_property
+    def moments(self) -> list[Known]:
+        facts = [fact for fact in self.facts if isinstance(fact.entity, (Day, Clock))]
+        return [(fact.entity, fact.mention) for fact in facts[:_MOST_OPERANDS]]
+
+    def mentions(self, phrases: Phrases) -> bool:
+        if phrases not in self._mentions:
+            self._mentions[phrases] = any(phrases.search(passage.text[:4000]) for passage in self.passages)
+        return self._mentions[phrases]
+
+    @cached_property
     def columns(self) -> list[list[Operand]]:
         """The values of one field: in one list, in one result, and across the results."""
         columns: dict[object, list[Operand]] = {}
         for operand in self.operands:
-            if (cell := operand.cell) and cell.origin.place not in ("system", "user"):
+            if (cell := operand.cell) and not cell.origin.is_spoken:
                 name = cell.field or operand.unit
                 parent = cell.record if isinstance(cell.key, int) else cell.record.parent
                 outer = parent.key if parent else None

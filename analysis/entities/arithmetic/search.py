@@ -45,7 +45,7 @@ def search(target: Target, families: Iterable[list[Term]], budget: float) -> Ter
     cannot pay for is passed over, so a wrong number is explained with a chance of at most `budget`.
     """
     value, grain = target.value, target.grain
-    reach = max(value / 4, 25 * grain)
+    reach = max(value / 4, 25 * grain, min(200 * grain, 2))
     first, last = max(value - reach, 0), value + reach
     below, above = value - target.low, target.high - value
     covered: set[int] = set()

@@ -1,13 +1,14 @@
 """What each of a run's threads has been given so far."""
 
+from collections import deque
 from functools import cached_property
 
-from ....loaders.messages import Message, ToolDefinition
+from ....loaders.messages import Message, Role, ToolDefinition
 from ....loaders.runs import Run
 from ....loaders.steps import HarnessStep, ModelStep, RetrievalStep, Step, ToolStep, UserStep
 from ....loaders.values import as_text
 from ...conversation import Conversation
-from ..claims import Place
+from ..claims import Mention, Place
 from ..reading.entity import lazy
 from .index import Index
 from .passages import Origin, Passage
@@ -23,8 +24,9 @@ class Evidence:
         self.withheld = Index()  # results that the harness cut, changed or never passed on
         self.arguments = Index()  # what the model passed to tools; never evidence
         self.own_history = Index()  # its replies in earlier runs, whose evidence is not at hand
+        self.unread_replies: deque[tuple[Mention, str]] = deque(maxlen=2)  # its latest ones that are unchecked
         self.gap: str | None = None  # why the model may have seen more than this
-        self.messages: set[Message] = set()
+        self.texts: set[str] = set()  # those of `seen`
         self.tools: set[str] = set()
 
 
@@ -43,7 +45,10 @@ class Witness:
     def evidence_of(self, step: Step) -> Evidence:
         if step.thread not in self._threads:
             self._threads[step.thread] = evidence = Evidence()
-            evidence.seen.passages += [Passage(Origin(step.index, "history"), text) for text in self._earlier_texts]
+            evidence.texts.update(self._earlier_texts)
+            evidence.seen.passages += [
+                Passage(Origin(step.index, "history", role=role), text) for text, role in self._earlier_texts.items()
+            ]
         return self._threads[step.thread]
 
     def observe(self, step: Step) -> None:
@@ -80,11 +85,10 @@ class Witness:
         if step.tools and len(step.tools) != len(evidence.tools):
             new = [tool for tool in step.tools if tool.name not in evidence.tools]
             evidence.tools.update(tool.name for tool in new)
-            passages.append(Passage(Origin(step.index, "system"), _definitions(new)))
+            passages.append(Passage(Origin(step.index, "system", role="system"), _definitions(new)))
         calls = {call.injected: call for call in self._undelivered.pop(step.index, ())}
         for message in step.added:
-            if message.text and message not in evidence.messages:
-                evidence.messages.add(message)
+            if message.text:
                 self._add_message(message, step, calls.get(message.text), evidence)
         if not step.context_is_whole:
             passages += self._outside[self._outside_added.get(step.thread, 0) :]
@@ -96,31 +100,33 @@ class Witness:
         if call:
             origin = _result_of(call)
         elif author and author.thread != step.thread and author.agent != step.agent:
-            origin = Origin(author.index, "handoff")
+            origin = Origin(author.index, "handoff", role="assistant")
         elif message.role == "assistant":
-            if author is None and not (self._conversation.earlier or self._run.earlier_calls):
-                evidence.own_history.passages.append(Passage(Origin(step.index, "history"), text))
+            if author is None and not message.requests:
+                self._add_earlier_reply(text, step, evidence)
             return
         elif user := self._users.get(text):
-            origin = Origin(user.index, "user")
+            origin = Origin(user.index, "user", role="user")
         else:
             place: Place = "system" if message.role == "system" else "history"
-            origin = Origin(step.index, place)
+            origin = Origin(step.index, place, role=message.role)
+        if text in evidence.texts and origin.place in ("history", "system"):
+            return
+        evidence.texts.add(text)
         evidence.seen.passages.append(Passage(origin, text))
         if message.role != "system" and "[" in text and _MEDIA().search(text):
             evidence.gap = "the model was also given an image or a file"
 
+    def _add_earlier_reply(self, text: str, step: ModelStep, evidence: Evidence) -> None:
+        evidence.unread_replies.append((Mention(step=step.index, place="history", text=""), text))
+        if not (self._conversation.earlier or self._run.earlier_calls):
+            evidence.own_history.passages.append(Passage(Origin(step.index, "history"), text))
+
     @cached_property
-    def _earlier_texts(self) -> list[str]:
+    def _earlier_texts(self) -> dict[str, Role]:
         """Many apps carry only the replies into the next turn, and not the results that those rest on."""
-        texts = (
-            message.text
-            for run in self._conversation.earlier
-            for step in run.model_steps
-            for message in step.added
-            if message.role != "assistant"
-        )
-        return list(dict.fromkeys(texts))
+        steps = (step for run in self._conversation.earlier for step in run.model_steps)
+        return {each.text: each.role for step in steps for each in step.added if each.role != "assistant"}
 
 
 def _result_of(call: ToolStep) -> Origin:

@@ -11,6 +11,8 @@ from .passages import Fact, Passage
 RECENT = 16  # passages that are searched as text, before anything is indexed
 _BUCKETS_PER_DOUBLING = 256
 _MOST = 2000  # facts tried under one key, the newest first
+_NARROWED_TO = 50_000  # characters
+_NEEDLE = lazy(r"\w+")
 _TOKEN = lazy(r"[a-z]+|\d+")
 
 
@@ -27,6 +29,20 @@ class Index:
     def recent(self) -> list[Passage]:
         """The newest first."""
         return self.passages[: -RECENT - 1 : -1]
+
+    def narrow(self, texts: list[str]) -> None:
+        """For a single question, keep the latest passages and the older ones that may quote one of the texts."""
+        needles = {max(_NEEDLE().findall(text) or [text], key=len).lower() for text in texts[:50]}
+        kept: list[Passage] = []
+        room = _NARROWED_TO
+        for passage in reversed(self.passages):
+            if len(passage.text) <= room or passage.origin.is_spoken:
+                room -= len(passage.text)
+                kept.append(passage)
+            elif needles and (quoted := {needle for needle in needles if needle in passage.folded}):
+                needles -= {needle for needle in quoted if len(needle) < 4}  # short ones are everywhere
+                kept.append(passage)
+        self.passages = kept[::-1]
 
     def quoting(self, needle: str) -> list[Fact]:
         """The facts of the recent cells that hold the text."""

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from ....loaders.messages import Role
 from ....loaders.payloads import opens_a_container, parse, unescape
 from ....loaders.steps import ToolStep
 from ....loaders.values import Json
@@ -15,7 +16,7 @@ from ..reading import read_data
 from ..reading.entity import Entity, Quantity
 from ..reading.literals import fold
 from ..reading.moments import hidden_moments
-from ..reading.units import Unit, unit_of_field
+from ..reading.units import Unit, field_words, unit_of_field
 
 _DEEPEST = 100
 _DELIMITERS = ("\t", "|", ";", ",")
@@ -28,6 +29,12 @@ class Origin(Struct, frozen=True, eq=False):
     place: Place
     call: ToolStep | None = None  # the call that returned it
     arguments: str = ""  # of that call
+    role: Role = "tool"
+
+    @property
+    def is_spoken(self) -> bool:
+        """Prose from a person or an agent, rather than data."""
+        return self.role != "tool"
 
 
 class Record(Struct, frozen=True, eq=False, gc=False):
@@ -54,6 +61,15 @@ class Cell(Struct, eq=False, gc=False):
         while not isinstance(key, str) and record:
             key, record = record.key, record.parent
         return key if isinstance(key, str) else ""
+
+    @property
+    def path_words(self) -> list[str]:
+        words: list[str] = []
+        key, record = self.key, self.record
+        while record:
+            words += field_words(key) if isinstance(key, str) else ()
+            key, record = record.key, record.parent
+        return words
 
     def read(self) -> list[Entity]:
         if self.entities is None:

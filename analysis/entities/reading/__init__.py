@@ -33,7 +33,7 @@ _NUMBERING = lazy(
     r"|[A-Z][a-z]+(?: [A-Z]?[a-z]+)? #?\d\d?(?=\**(?:[:：]| \(| [-–—] |$)))"
     r"|(?<=#) \d\d?(?:\.\d\d?)+|\[\^?\d\d?(?:, ?\d\d?)*\]|【[^】\n]{0,40}†[^】\n]{0,40}】|(?<= )\(?\d\)(?= )|#\d\d?\b"
     r"|\b(?i:step|option|phase|part|case|choice|alternative|scenario|approach) \d\d?\b(?![.,]\d)|第 ?\d\d?(?!\d)"
-    r"|(?:方案|选项|步骤) ?\d\d?(?!\d)|\b24/7\b"
+    r"|(?:方案|选项|步骤) ?\d\d?(?!\d)|\b24/7\b|\b\d\d\d0'?s\b"
     # Places in code, and code points.
     r"|\b(?i:lines?|columns?|offset) ~?\d+(?:(?:-|–|,? and |, | to | or )\d+)*|^ *\d+:(?= )|(?<=\.[a-z]{2}):\d+(?:[-:]\d+)?|U\+[\dA-F]{4,6}",
     re.MULTILINE,

@@ -65,7 +65,7 @@ def is_number_with_suffix(match: re.Match[str]) -> bool:
     if not letters or match[0].startswith("#"):
         return False
     if letters.islower():
-        return len(letters) > 1 or letters != "s" or not match[0].endswith("0s") or len(match[0]) < 5
+        return not match[0].startswith("0") or unit_named(letters) is not None
     return letters != "G" and (letters in SCALES or letters == "X" or unit_named(letters) is not None)
 
 

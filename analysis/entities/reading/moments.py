@@ -63,9 +63,10 @@ _ORDINAL = r"(?:st|nd|rd|th|er)?\b"
 _AND = r"(?: ?[-–] ?|,? (?:and|to|or|through|&|bis) )"
 _NAMED_DATE = lazy(
     r"(?<![a-z\d])(?:(?P<weekday>(?:mon|tues?|wed|thu(?:rs)?|fri|sat|sun)(?:day|nesday|urday)?)\.?,? \(?(?:the )?)?"
-    rf"(?:(?P<month>{_MONTH})\.? (?:the )?(?P<day>{_DAY}){_ORDINAL}(?:{_AND}(?P<day2>{_DAY}){_ORDINAL})?"
+    rf"(?:(?P<year_first>{_YEAR})(?:, |-| )(?={_MONTH}(?!(?: {_DAY}{_ORDINAL})?,? {_YEAR})))?"
+    rf"(?:(?P<month>{_MONTH})\.?[- ](?:the )?(?P<day>{_DAY}){_ORDINAL}(?:{_AND}(?P<day2>{_DAY}){_ORDINAL})?"
     rf"|(?<![.,:$€£])(?:(?P<day3>{_DAY}){_ORDINAL}\.?{_AND})?(?P<day4>{_DAY}){_ORDINAL}\.?[- ](?:of |de )?"
-    rf"(?P<month2>{_MONTH})(?! {_DAY}{_ORDINAL}(?!:))|(?P<month3>{_MONTH})(?=\.?,? (?:of |de )?{_YEAR}))"
+    rf"(?P<month2>{_MONTH})(?! {_DAY}{_ORDINAL}(?!:))|(?P<month3>{_MONTH})(?(year_first)|(?=\.?,? (?:of |de )?{_YEAR})))"
     rf"(?:\.?,?[- ](?:of |de )?(?P<year>{_YEAR}))?"
 )
 _HAN = r"(?:\d\d?|[一二两三四五六七八九十]{1,3})"
@@ -112,7 +113,7 @@ def numeric_dates(text: str) -> Iterator[Day]:
 def named_dates(text: str, lowered: str) -> Iterator[Day]:
     for match in _NAMED_DATE().finditer(lowered):
         month = MONTHS[match["month"] or match["month2"] or match["month3"]]
-        year = int(match["year"]) if match["year"] else None
+        year = int(match["year"] or match["year_first"] or 0) or None
         days = [name for name in ("day", "day2", "day3", "day4") if match[name]]
         end = match.end()
         if match["day2"] and not year and (unit_at(text, end)[0] or int(match["day2"]) <= int(match["day"])):

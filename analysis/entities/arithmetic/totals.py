@@ -1,0 +1,144 @@
+"""The families of formulas for totals, balances and the like, from the likeliest to the most far-fetched."""
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+
+from ..reading.entity import lazy
+from ..reading.units import PERCENT
+from .formulas import (
+    TIMES,
+    across,
+    balances,
+    corrections,
+    differences,
+    orders,
+    pairs,
+    products,
+    quotients,
+    runs,
+    subsets,
+    total,
+    with_rates,
+)
+from .search import Operand, Term
+from .workings import Workings, distinct
+
+_MONEY_FIELD = lazy(r"(?i)price|cost|amount|total|fee|fare|balance|charge|preis|betrag|prix|precio|[价费额]")
+
+
+def totals(workings: Workings) -> Iterator[list[Term]]:
+    pool, items, columns = workings.pool, workings.line_items, workings.column_sums
+    stated = workings.addends(workings.stated)
+    wholes = runs(stated) + runs(items)
+    yield wholes
+    earlier = [each.term for each in islice(reversed(workings.memory.derived.values()), 3) if each.term]
+    yield [term for each in earlier for term in corrections(each, workings.stated)]
+    yield columns + _row_products(workings)
+
+    known = distinct([*workings.stated, *workings.memory.operands])
+    said, counts = workings.addends(known)[:20], _counts(workings, known)
+    rates = [each for each in distinct([*known, *pool.operands]) if _is_rate(each)][:4]
+    yield products(stated, counts)
+    yield pairs(said)
+    yield across(stated, columns)
+    yield from _orders(workings, rates, spare=0)
+    yield products(differences(stated) + wholes, counts)
+    yield with_rates(stated + wholes + items, rates)
+
+    kindred = _kindred(workings, known)
+    yield across(stated, kindred)
+    yield across(said, kindred)
+    yield products(said + kindred, counts)
+    yield with_rates(said + kindred[:20] + columns, rates)
+    yield from _orders(workings, rates, spare=2)
+    yield subsets(items[:9])
+    yield balances(items[:7])
+    yield across(said, columns + products(said, counts))
+    yield from (subsets(workings.addends(column)) for column in pool.columns[:12] if len(column) <= 8)
+    yield pairs(kindred[:40])
+    yield across(stated, differences(kindred[:20]))
+    yield across(with_rates(stated + wholes[:10] + items, rates), stated)
+    yield subsets(said[:8])
+    yield balances(said[:8])
+
+    # Where it is known which fields hold such values, a seat count is not added to a price.
+    data = kindred or workings.addends(distinct(pool.operands))
+    yield across(said, data[:100])
+    yield pairs(data[:50])
+    yield products(data[:40], workings.factors([*known, *pool.operands])[:20]) + with_rates(data[:40], rates)
+    yield quotients(data[:40] + columns, counts)
+    yield across(products(data[:12], counts), data[:12])
+
+
+def _is_rate(operand: Operand) -> bool:
+    return operand.unit is PERCENT or (operand.unit is None and operand.value < 1)
+
+
+def _counts(workings: Workings, known: list[Operand]) -> list[Operand]:
+    """What an amount may be multiplied by: a number that was said, or the length of a short list."""
+    said = [each for each in workings.factors([*known, *workings.pool.asked]) if each.value < 1000][:6]
+    sizes = [Operand(size, str(size), None, source) for size, source in workings.pool.collections if 1 < size < 10]
+    return distinct(said + distinct(sizes)[:3])
+
+
+def _kindred(workings: Workings, known: list[Operand]) -> list[Term]:
+    """The data's values of the number's own sort, by their unit or by their field."""
+    unit = workings.number.unit
+    fields = {each.cell.field for each in known if each.cell and each.unit is unit} - {""}
+    if workings.number.kind == "amount":
+        names = {each.cell.field for each in workings.pool.operands if each.cell}
+        fields.update(filter(_MONEY_FIELD().search, names))
+    return workings.addends(
+        distinct(
+            each
+            for each in workings.pool.operands
+            if (unit and each.unit is unit) or _field(each) in fields or _is_answer(each)
+        )
+    )
+
+
+def _field(operand: Operand) -> str:
+    return operand.cell.field if operand.cell else ""
+
+
+def _is_answer(operand: Operand) -> bool:
+    """A result that is one bare number, as a calculator gives."""
+    return operand.cell is not None and operand.cell.offset == 0 and operand.cell.text == operand.text
+
+
+def _row_products(workings: Workings) -> list[Term]:
+    """Quantity times price, over the rows of a table."""
+    columns = [column for column in workings.pool.columns if len(column) > 1][:20]
+    rows = (list(zip(a, b, strict=True)) for a, b in combinations(columns, 2) if len(a) == len(b))
+    return [
+        total([(a.value * b.value, TIMES, (a, b)) for a, b in row])
+        for row in rows
+        if all(a.cell and b.cell and a is not b and a.cell.record is b.cell.record for a, b in row)
+    ]
+
+
+def _orders(workings: Workings, rates: list[Operand], spare: int) -> Iterator[list[Term]]:
+    """A total whose parts the reply leaves out: the user's quantities at the data's prices, and any extras.
+
+    `spare` is how many of a field's values may go unused, as when a price was looked up twice.
+    """
+    unit = workings.number.unit
+    asked = (each for each in workings.pool.asked if each.unit is None or each.unit not in (unit, PERCENT))
+    quantities = [each for each in asked if each.value < 1000][:4]
+    columns = [prices for column in workings.pool.columns if 0 < len(prices := workings.addends(column)) <= 5]
+    columns.sort(key=lambda column: (not _MONEY_FIELD().search(_column_field(column)), -len(column)))
+    goods = _row_products(workings)
+    for count in range(len(quantities), 0, -1):
+        for column in columns[:12]:
+            if min(spare, 1) <= len(column) - count <= spare:
+                goods += [term for chosen in combinations(quantities, count) for term in orders(chosen, column)]
+    goods, extras = goods[:40], [total(column) for column in columns[:12]]
+    yield goods
+    yield [total([term, extra]) for term in goods for extra in extras]
+    yield (rated := with_rates(goods, rates))
+    yield across(goods + rated[:40], extras)
+
+
+def _column_field(column: list[Term]) -> str:
+    first = column[0][2][0]
+    return _field(first) if isinstance(first, Operand) else ""
