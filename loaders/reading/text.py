@@ -1,6 +1,8 @@
 """JSON objects in text: one a line, pretty-printed, back to back, in arrays, or among a program's other output."""
 
+import codecs
 import re
+from collections import deque
 from collections.abc import Generator, Iterator
 
 from ..values import Json, as_dict
@@ -160,7 +162,9 @@ class Text:
         try:
             with memoryview(self._data) as whole, whole[self._at : end] as record:
                 pieces.append(Document(as_dict(decode_record(record)), self._line, self._lists > 0, salvaged))
-                str(record, "utf-8")  # the record loads either way, but not in silence
+            # It loads either way, but not in silence. Text can take four times its bytes, hence the windows.
+            windows = (self._data[at : min(at + _WINDOW, end)] for at in range(self._at, end, _WINDOW))
+            deque(codecs.iterdecode(map(bytes, windows), "utf-8"), maxlen=0)
         except UnicodeDecodeError:
             pieces.append(Damage(self._line, "record is not UTF-8, so some of its characters are lost"))
         except ValueError as error:
