@@ -2,9 +2,10 @@
 
     python benchmarks/formats.py [--megabytes 100] [NAME...]
 
-Every format holds the test recordings, repeated under new ids until they fill the size when unpacked. The cache is
-cold. The target is on wall time for each unpacked byte. A format that does not repeat the history in every request
-holds many more model calls in those bytes, so the ratio for each call is given too.
+OTLP and its kin hold the test recordings, and the other formats one scripted run, repeated under new ids until they
+fill the size when unpacked. The cache is cold. The target is on wall time for each unpacked byte. A format that does
+not repeat the history in every request holds many more model calls in those bytes, so the ratio for each call is
+given too.
 """
 
 import argparse
@@ -16,91 +17,49 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count, cycle
+from itertools import chain, count, cycle
 from pathlib import Path
 from typing import Any
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-import format_writers as writers
-import layouts
-from builders import RECORDINGS, load
-
-from agentsight_tui.loaders.runs import Run
+import every_format as story
+from builders import RECORDINGS
+from layouts import APPENDED, as_json, console_output, jaeger_download, prefixed, spans_of, zipkin_span, zstd
 
 TARGET = 3
 BASELINE = "otlp-json"
 
 
-@dataclass(frozen=True)
-class Sample:
-    """The recordings of one stack. Agent logs write them as the turns of one session."""
-
-    requests: list[Any]
-    runs: list[Run]
-
-    @property
-    def spans(self) -> list[Any]:
-        return layouts.spans_of(self.requests)
+Copies = Iterator[list[bytes]]
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`records` are a sample's, unpacked. `pack` makes a file of such records."""
+    """`copies` gives unpacked records without end, a few runs' at a time. `pack` makes a file of records."""
 
-    records: Callable[[Sample], list[bytes]]
+    copies: Callable[[], Copies]
     pack: Callable[[list[bytes]], bytes] = b"".join
     file_each: bool = False
 
 
-def _otlp(layout: str) -> Callable[[Sample], list[bytes]]:
-    return lambda sample: list(map(layouts.APPENDED[layout], sample.requests))
-
-
-def _lines(write: Callable[[Sequence[Run]], list[Any]]) -> Callable[[Sample], list[bytes]]:
-    return lambda sample: [layouts.json_lines(write(sample.runs))]
-
-
-def _zstd_each(records: list[bytes]) -> bytes:
-    return b"".join(layouts.prefixed(layouts.zstd.compress(record)) for record in records)
-
-
-LAYOUTS = {
-    BASELINE: Layout(_otlp("json lines")),
-    "otlp-json-pretty": Layout(_otlp("pretty")),
-    "otlp-json-gzip": Layout(_otlp("json lines"), lambda records: gzip.compress(b"".join(records), 1)),
-    "otlp-json-zstd": Layout(_otlp("json lines"), lambda records: layouts.zstd.compress(b"".join(records))),
-    "otlp-json-zstd-messages": Layout(_otlp("back to back"), _zstd_each),
-    "otlp-protobuf": Layout(_otlp("prefixed protobuf")),
-    "otlp-protobuf-zstd-messages": Layout(_otlp("bare protobuf"), _zstd_each),
-    "console": Layout(lambda sample: [layouts.console_output(sample.spans)]),
-    "jaeger": Layout(
-        lambda sample: list(map(layouts.as_json, layouts.jaeger_download(sample.spans)["data"])),
-        lambda traces: b'{"data":[%b]}' % b",".join(traces),
-    ),
-    "zipkin": Layout(
-        lambda sample: [layouts.as_json(layouts.zipkin_span(span)) for span in sample.spans],
-        lambda spans: b"[%b]" % b",".join(spans),
-    ),
-    "langfuse": Layout(_lines(writers.langfuse)),
-    "mlflow": Layout(_lines(writers.mlflow)),
-    "agentsight": Layout(_lines(writers.agentsight)),
-    "claude-code": Layout(_lines(writers.claude_code), file_each=True),
-    "codex": Layout(_lines(writers.codex), file_each=True),
-    "atif": Layout(_lines(writers.atif), file_each=True),
-    "message-lists": Layout(_lines(writers.message_lists)),
-}
-
-
-def samples() -> Iterator[Sample]:
-    """Stacks that keep content in log records are left out, since most formats have none."""
-    for folder in sorted({path.parent for path in RECORDINGS.glob("*/loop.jsonl")}):
-        paths = sorted(folder.glob("*.jsonl"))
-        requests = [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
+def recordings() -> Iterator[list[Any]]:
+    """The requests of each. Those with content in log records are left out, since most formats have none."""
+    for path in sorted(RECORDINGS.glob("*/*.jsonl")):
+        requests = [json.loads(line) for line in path.read_bytes().splitlines()]
         if all("resourceSpans" in request for request in requests):
-            yield Sample(requests, load(*paths))
+            yield requests
+
+
+def recorded(write: Callable[[list[Any]], Iterable[bytes]]) -> Callable[[], Copies]:
+    def copies() -> Copies:
+        originals = [(list(write(each)), {span.trace_id for span in spans_of(each)}) for each in recordings()]
+        for copy, (records, trace_ids) in enumerate(cycle(originals)):
+            yield [renamed(record, trace_ids, copy) for record in records]
+
+    return copies
 
 
 def renamed(record: bytes, trace_ids: set[str], copy: int) -> bytes:
@@ -110,16 +69,61 @@ def renamed(record: bytes, trace_ids: set[str], copy: int) -> bytes:
     return record
 
 
-def fill(folder: Path, layout: Layout, every: list[Sample], size: int) -> int:
+def otlp(layout: str) -> Callable[[], Copies]:
+    return recorded(lambda requests: map(APPENDED[layout], requests))
+
+
+def numbered(write: Callable[[int], bytes]) -> Callable[[], Copies]:
+    return lambda: ([write(number)] for number in count(1))
+
+
+def message_list(number: int) -> bytes:
+    messages: list[Any] = [{"role": "system", "content": story.SYSTEM}, {"role": "user", "content": story.QUESTION}]
+    for call_id, arguments, result in story.CALLS:
+        call = {"id": call_id, "type": "function", "function": {"name": "get_part", "arguments": json.dumps(arguments)}}
+        messages.append({"role": "assistant", "content": None, "tool_calls": [call]})
+        messages.append({"role": "tool", "tool_call_id": call_id, "content": result})
+    return as_json({"id": str(number), "messages": [*messages, {"role": "assistant", "content": story.ANSWER}]}) + b"\n"
+
+
+def zstd_each(records: list[bytes]) -> bytes:
+    return b"".join(prefixed(zstd.compress(record)) for record in records)
+
+
+LAYOUTS = {
+    BASELINE: Layout(otlp("json lines")),
+    "otlp-json-pretty": Layout(otlp("pretty")),
+    "otlp-json-gzip": Layout(otlp("json lines"), lambda records: gzip.compress(b"".join(records), 1)),
+    "otlp-json-zstd": Layout(otlp("json lines"), lambda records: zstd.compress(b"".join(records))),
+    "otlp-json-zstd-messages": Layout(otlp("back to back"), zstd_each),
+    "otlp-protobuf": Layout(otlp("prefixed protobuf")),
+    "otlp-protobuf-zstd-messages": Layout(otlp("bare protobuf"), zstd_each),
+    "console": Layout(recorded(lambda requests: [console_output(spans_of(requests))])),
+    "jaeger": Layout(
+        recorded(lambda requests: map(as_json, jaeger_download(spans_of(requests))["data"])),
+        lambda traces: b'{"data":[%b]}' % b",".join(traces),
+    ),
+    "zipkin": Layout(
+        recorded(lambda requests: (as_json(zipkin_span(span)) for span in spans_of(requests))),
+        lambda spans: b"[%b]" % b",".join(spans),
+    ),
+    **{
+        name.lower().replace(" ", "-"): Layout(numbered(write), file_each=name in story.ONE_RUN_TO_A_FILE)
+        for name, write in story.WRITERS.items()
+    },
+    "message-lists": Layout(numbered(message_list)),
+}
+
+
+def fill(folder: Path, layout: Layout, size: int) -> int:
     """Returns the unpacked bytes written."""
-    originals = [(layout.records(sample), {span.trace_id for span in sample.spans}) for sample in every]
     copies: list[list[bytes]] = []
     written = 0
-    for copy, (records, trace_ids) in zip(count(), cycle(originals)):
-        copies.append([renamed(record, trace_ids, copy) for record in records])
+    for records in layout.copies():
+        copies.append(records)
         if (written := written + sum(map(len, records))) >= size:
             break
-    for number, records in enumerate(copies if layout.file_each else [[each for copy in copies for each in copy]]):
+    for number, records in enumerate(copies if layout.file_each else [list(chain.from_iterable(copies))]):
         (folder / f"{number}.trace").write_bytes(layout.pack(records))
     return written
 
@@ -142,12 +146,11 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(LAYOUTS))
     parser.add_argument("--megabytes", type=float, default=100)
     options = parser.parse_args()
-    every = list(samples())
     baseline: tuple[float, float] | None = None
     print(f"{'format':28}{'seconds':>8}{'model calls':>13}{'each byte':>11}{'each call':>11}")
     for name in dict.fromkeys([BASELINE, *(options.names or LAYOUTS)]):
         with tempfile.TemporaryDirectory() as folder:
-            size = fill(Path(folder), LAYOUTS[name], every, int(options.megabytes * 1e6))
+            size = fill(Path(folder), LAYOUTS[name], int(options.megabytes * 1e6))
             seconds, calls = time_check(Path(folder))
         baseline = baseline or (seconds / size, seconds / calls)
         by_byte, by_call = seconds / size / baseline[0], seconds / calls / baseline[1]
