@@ -116,7 +116,7 @@ def explore(
         listeners.append(app.store_changed)
         _take_keyboard()
         _favour_keys()
-        app.run(mouse=settings.mouse)
+        app.run()
     if app.input_error:
         raise InputError(app.input_error)
     if app.return_code:

@@ -113,7 +113,7 @@ class Aligned:
 
 def _blocks(left: Outline, right: Outline) -> Iterator[tuple[bool, range, range]]:
     """Runs of rows that are the same on both sides, and runs that are not."""
-    old, new = ([hash(side.text(index).rstrip(", ")) for index in range(len(side))] for side in (left, right))
+    old, new = (list(map(side.fingerprint, range(len(side)))) for side in (left, right))
     head = Prefix.similarity(old, new)
     tail = Postfix.similarity(old[head:], new[head:])
     old_end, new_end = len(old) - tail, len(new) - tail

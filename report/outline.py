@@ -5,7 +5,9 @@ so JSON that was cut off is laid out like the rest, and no character of it is le
 """
 
 import re
+from array import array
 from collections.abc import Iterator
+from itertools import chain
 from string import ascii_letters, digits
 
 from ..loaders.payloads import expand, opens_a_container, parse, unescape
@@ -39,23 +41,22 @@ class Outline:
         self.exact = exact
         self.source, self.is_data = (text, False) if exact else _readable(text)
         start = 0 if exact else len(self.source) - len(self.source.lstrip("\n"))
-        self.slices = list(self._members() if self.is_data else self._chunks(start, len(self.source), 0)) or [
-            (0, 0, 0, False)
-        ]
+        slices = self._members() if self.is_data else self._chunks(start, len(self.source), 0)
+        # Flat, since ten megabytes of JSON can have a million rows.
+        flat = array("q", chain.from_iterable(slices)) or array("q", [0] * 4)
+        self._starts, self._ends, self._depths, self._goes_on = (flat[column::4] for column in range(4))
 
     def __len__(self) -> int:
-        return len(self.slices)
+        return len(self._starts)
 
     def written(self, index: int) -> str:
-        start, end, _, _ = self.slices[index]
-        return self.source[start:end]
+        return self.source[self._starts[index] : self._ends[index]]
 
     def depth(self, index: int) -> int:
-        return self.slices[index][2]
+        return self._depths[index]
 
     def closes(self, index: int) -> bool:
-        start, _, _, goes_on = self.slices[index]
-        return self.is_data and not goes_on and self.source[start] in "]}"
+        return self.is_data and not self._goes_on[index] and self.source[self._starts[index]] in "]}"
 
     def styled(self, index: int) -> Line:
         text = self.written(index)
@@ -64,7 +65,7 @@ class Outline:
         text = _BASE64.sub(_summarise, text) if len(text) >= _SHORTEST_BLOB else text
         if not self.is_data:
             return ((_decode_code_points(text).rstrip("\r\n"), ""),)
-        if self.slices[index][3]:
+        if self._goes_on[index]:
             return ((_decoded(text).removesuffix("\n"), ""),)
         return tuple(_tokens(text.rstrip().removesuffix("\\n")))
 
@@ -72,14 +73,20 @@ class Outline:
         return plain(self.styled(index))
 
     def searchable(self, index: int) -> str:
-        return _decoded(self.written(index)) if not self.exact else self.written(index)
+        text = self.written(index)
+        return text if self.exact or "\\" not in text else _decoded(text)
+
+    def fingerprint(self, index: int) -> int:
+        """The same for rows that differ only in how they were serialised."""
+        text = self.searchable(index).removesuffix("\n")
+        return hash(text.replace('": ', '":').replace(", ", ",").rstrip().rstrip(",") if self.is_data else text)
 
     def cell(self, index: int, text: Line | None = None, sign: Piece | None = None) -> Cell:
         """`sign` stands in a margin of its own."""
         indent = "  " * min(self.depth(index), _DEEPEST_INDENT)
         hang = indent + " " * self.is_data
         margin = () if sign is None else (sign,)
-        lead = hang if self.slices[index][3] else indent
+        lead = hang if self._goes_on[index] else indent
         return Cell(self.styled(index) if text is None else text, (*margin, (lead, "")), (*margin, (hang, "")))
 
     def rows(self) -> LazyRows:
@@ -103,7 +110,7 @@ class Outline:
         for index in range(parent + 1, len(self)):
             if self.depth(index) <= self.depth(parent):
                 return
-            if self.depth(index) == self.depth(parent) + 1 and not self.closes(index) and not self.slices[index][3]:
+            if self.depth(index) == self.depth(parent) + 1 and not self.closes(index) and not self._goes_on[index]:
                 yield index
 
     def _after_step(self, path: str, number: int, child: int) -> str | None:

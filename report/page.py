@@ -125,6 +125,10 @@ def row(*pieces: Piece | str, lead: Line = (), link: object = None) -> Row:
     return Row(Cell(line(*pieces), lead), link=link)
 
 
+def remark(text: str) -> Row:
+    return row((text, "dim"))
+
+
 def lay_out(shown: Row, width: int, pattern: re.Pattern[str] | None = None) -> list[Line]:
     """A row as lines of exactly `width` cells, with the matches of `pattern` marked."""
     if shown.right is None:

@@ -32,11 +32,11 @@ class Colours(Struct, frozen=True, kw_only=True):
 # fmt: off
 _COLOURS = {
     "dark": Colours(
-        paper=234, ink=253, dim=247, rule=239, bar=236, cursor=238,
+        paper=234, ink=253, dim=248, rule=239, bar=235, cursor=237,
         accent=117, error=209, warning=221, model=147, tool=116, literal=187,
     ),
     "light": Colours(
-        paper=231, ink=234, dim=240, rule=249, bar=255, cursor=189,
+        paper=231, ink=234, dim=240, rule=249, bar=255, cursor=195,
         accent=25, error=124, warning=94, model=55, tool=23, literal=58,
     ),
     "high-contrast": Colours(

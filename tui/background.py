@@ -13,6 +13,7 @@ Call = Callable[[], object]
 _MOST_THREADS = 2
 # Requests that come faster than this are from a held key.
 _KEY_REPEAT_SECONDS = 0.06
+SLOW_SECONDS = 0.25
 
 
 class Background:
@@ -23,11 +24,16 @@ class Background:
         self._waiting: Call | None = None
         self._afterwards: Call | None = None
         self._latest = self._finished = self._threads = 0
-        self._last_key = 0.0
+        self._last_key = self._submitted = 0.0
 
     @property
     def is_busy(self) -> bool:
         return self._finished < self._latest
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether the user has waited long enough to wonder."""
+        return self.is_busy and time.monotonic() - self._submitted > SLOW_SECONDS
 
     def submit(self, job: Callable[[], Result], then: Callable[[Result], object], *, for_key: bool = False) -> None:
         """`then` is given the job's result on the UI thread, unless another job has been submitted meanwhile.
@@ -35,8 +41,9 @@ class Background:
         While a key is held, a job `for_key` waits a moment, so that only the last is done and drawn.
         """
         self._latest += 1
-        is_held = for_key and time.monotonic() - self._last_key < _KEY_REPEAT_SECONDS
-        self._last_key = time.monotonic() if for_key else self._last_key
+        self._submitted = time.monotonic()
+        is_held = for_key and self._submitted - self._last_key < _KEY_REPEAT_SECONDS
+        self._last_key = self._submitted if for_key else self._last_key
         self._waiting = partial(self._work, self._latest, job, then, _KEY_REPEAT_SECONDS * is_held)
         self._start()
 

@@ -1,4 +1,4 @@
-"""What is said about a fault of our own. An exception's message and a frame's variables may hold trace text."""
+"""What the screen says about a job that failed. An unexpected exception's message may hold trace text."""
 
 import traceback
 from pathlib import Path
@@ -6,16 +6,7 @@ from pathlib import Path
 from ..loaders.problems import InputError
 
 
-def crash_report(error: BaseException) -> str:
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    return (
-        f"agentsight-tui stopped on a fault of its own: {type(error).__name__}\n{frames}"
-        "This report holds nothing from your traces. `agentsight-tui show` prints a run as text."
-    )
-
-
 def failure_message(error: Exception) -> str:
-    """One line, for a job that failed while the screen carries on."""
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, OSError):

@@ -31,7 +31,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("next_finding", "f", "finding", "Next finding"),
         Action("previous_finding", "F", "finding", "Previous finding"),
         Action("next_step", "n", "next", "Next step, or next match"),
-        Action("previous_step", "p N", "previous", "Previous step, or match"),
+        Action("previous_step", "p N", "prev", "Previous step, or match"),
         Action("next_turn", "]", "turn", "Next turn"),
         Action("previous_turn", "[", "turn", "Previous turn"),
         Action("search", "/", "search", "Filter runs; search a run"),

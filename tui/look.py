@@ -2,6 +2,7 @@
 
 import locale
 import os
+from functools import lru_cache
 
 from msgspec import Struct
 from rich.segment import Segment
@@ -29,21 +30,24 @@ class Look(Struct, frozen=True):
             ascii=not is_utf8 if settings.ascii is None else settings.ascii,
         )
 
-    def strip(self, styled: Line) -> Strip:
-        """In as few segments as will do, since each costs an escape sequence on the wire."""
-        segments: list[Segment] = []
-        for text, names in styled:
-            style = style_of(self.theme, names, self.coloured)
-            text = in_ascii(text) if self.ascii else text
-            if segments and _can_join(segments[-1].style, style, text):
-                segments[-1] = Segment(segments[-1].text + text, segments[-1].style)
-            elif text:
-                segments.append(Segment(text, style))
-        return Strip(segments)
+
+@lru_cache(2048)
+def strip_of(styled: Line, look: Look) -> Strip:
+    """In as few segments as will do, since each costs an escape sequence on the wire."""
+    segments: list[Segment] = []
+    for text, names in styled:
+        style = style_of(look.theme, names, look.coloured)
+        text = in_ascii(text) if look.ascii else text
+        if segments and _can_join(segments[-1].style, style, text):
+            segments[-1] = Segment(segments[-1].text + text, segments[-1].style)
+        elif text:
+            segments.append(Segment(text, style))
+    return Strip(segments)
 
 
 def _can_join(before: Style | None, style: Style, text: str) -> bool:
-    if before is None or before == style:
-        return before is not None
-    shows_on_blanks = before.reverse or before.underline or style.reverse or style.underline
-    return text.isspace() and before.bgcolor == style.bgcolor and not shows_on_blanks
+    if before is None or not text.isspace():
+        return before == style
+    return before.bgcolor == style.bgcolor and not (
+        before.reverse or before.underline or style.reverse or style.underline
+    )

@@ -1,5 +1,6 @@
 """Taking text out of the explorer: to the clipboard, a file, a pager or an editor."""
 
+import signal
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -53,6 +54,8 @@ def _text(screen: "PaneScreen") -> str | None:
 def _hand_over(screen: "PaneScreen", program: Callable[[str], object]) -> None:
     if not (text := _text(screen)):
         return
+    # Ctrl-C is meant for the other program.
+    on_interrupt = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         with screen.shell.suspend():
             try:
@@ -61,6 +64,8 @@ def _hand_over(screen: "PaneScreen", program: Callable[[str], object]) -> None:
                 screen.say(f"{error}. Check $PAGER and $EDITOR.", "error")
     except SuspendNotSupported:
         screen.say("This terminal cannot be handed to another program.", "error")
+    finally:
+        signal.signal(signal.SIGINT, on_interrupt)
 
 
 def _ask_for_file(screen: "PaneScreen", label: str, text: str, name: str = "agentsight.txt") -> None:

@@ -5,23 +5,25 @@ import signal
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 from weakref import WeakSet
 
 from msgspec.structs import replace
-from rich.text import Text
 from textual import events
 from textual.app import App
 
 from ..themes.palettes import THEMES
 from ..themes.remembered import remember_theme
-from .background import Background
-from .crash import crash_report, failure_message
+from .background import SLOW_SECONDS, Background
+from .crash import failure_message
 from .keys import Keymap
 from .look import Look
 from .screens.choice import Choice, ChoiceScreen
 from .screens.help import help_screen, palette_screen
 from .screens.pane_screen import PaneScreen
 from .settings import ScreenSettings
+
+_ENDING_SIGNALS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
 
 
 class Shell(App[None], inherit_bindings=False):
@@ -30,15 +32,28 @@ class Shell(App[None], inherit_bindings=False):
     AUTO_FOCUS = None
 
     def __init__(self, first: PaneScreen, settings: ScreenSettings) -> None:
-        self.look = Look.of(settings)  # before Textual takes NO_COLOR out of the environment
         super().__init__()
+        self.look = Look.of(settings)
         self.keymap = Keymap(settings.keys)
-        self._first = first
+        self.first = first
+        self._mouse = settings.mouse
         self._typed: deque[events.Key] = deque()
         self._backgrounds: WeakSet[Background] = WeakSet()
 
+    def run(self, **options: Any) -> None:
+        """A fault of our own is raised again once the terminal has been restored."""
+        options.setdefault("mouse", self._mouse)
+        handlers = {number: signal.getsignal(number) for number in _ENDING_SIGNALS}
+        try:
+            super().run(**options)
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+        if self._exception:
+            raise self._exception
+
     def get_default_screen(self) -> PaneScreen:
-        return self._first
+        return self.first
 
     @property
     def top(self) -> PaneScreen:
@@ -49,6 +64,10 @@ class Shell(App[None], inherit_bindings=False):
     @property
     def is_busy(self) -> bool:
         return any(background.is_busy for background in self._backgrounds)
+
+    @property
+    def is_slow(self) -> bool:
+        return any(background.is_slow for background in self._backgrounds)
 
     def background(self) -> Background:
         """A line of work in which each job replaces the one before. Keep a reference to it."""
@@ -72,9 +91,9 @@ class Shell(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def on_mount(self) -> None:
-        if not self.is_headless:
-            for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
-                asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
+        loop = asyncio.get_running_loop()
+        for number in () if self.is_headless else _ENDING_SIGNALS:
+            signal.signal(number, lambda number, _: loop.call_soon_threadsafe(self.exit, None, 128 + number))
 
     def do_help(self) -> None:
         self.push_screen(help_screen(self.top))
@@ -107,6 +126,8 @@ class Shell(App[None], inherit_bindings=False):
                     self.exit()
                 return
             top.press(self._typed.popleft())
+            if self.is_busy:
+                asyncio.get_running_loop().call_later(1.2 * SLOW_SECONDS, self.from_thread, self.top.footer.redraw)
 
     def _choose_theme(self, name: str) -> None:
         self.look = replace(self.look, theme=name)
@@ -117,8 +138,8 @@ class Shell(App[None], inherit_bindings=False):
             self.top.say(f"The theme could not be remembered. {failure_message(error)}", "warning")
 
     def _handle_exception(self, error: Exception) -> None:
-        # Textual would print every frame's variables.
+        # Textual would print every frame's variables, and so the traces.
         self._return_code = 1
         self._exception = self._exception or error
         self._exception_event.set()  # pyright: ignore[reportUnknownMemberType]
-        self.panic(Text(crash_report(error)))
+        self._close_messages_no_wait()

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from ...analysis.finding import Finding
 from ..labels import glyph
 from ..lines import line
-from ..page import Page, Row, Section, row
+from ..page import Page, Row, Section, remark, row
 from ..story import Story
-from .parts import remark
 from .values import mention_line
 
 _MOST_FIELDS = 30

@@ -8,12 +8,12 @@ from ...loaders.steps import HarnessStep, ModelStep, RetrievalStep, ToolStep, Us
 from ..aligned import Aligned
 from ..lines import Line, line
 from ..outline import payload_rows
-from ..page import Page, Section
+from ..page import Page, Section, remark
 from ..safe import one_line
 from ..story import Entry, Story
 from .draft import Draft
 from .model import model_draft
-from .parts import evidence_sections, heading, remark, section, step_row, text_section
+from .parts import evidence_sections, heading, section, step_row, text_section
 from .span import span_draft
 from .summary import summary_draft
 from .tool import tool_draft

@@ -16,11 +16,11 @@ from ..aligned import Aligned
 from ..labels import call_label
 from ..lines import Line, fit, line
 from ..outline import payload_rows
-from ..page import UNFOLD, LazyRows, Row, Section, row
+from ..page import UNFOLD, LazyRows, Row, Section, remark, row
 from ..safe import one_line
 from ..story import Story
 from .draft import Draft
-from .parts import fact_rows, heading, remark, section, text_section
+from .parts import fact_rows, heading, section, text_section
 from .values import claim_rows, marked_rows
 from .view import GoTo, View
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from ...loaders.problems import Problem
 from ...store.summary import Snapshot
 from ..lines import line
-from ..page import LazyRows, Page, Row, Section, row
-from .parts import remark, section
+from ..page import LazyRows, Page, Row, Section, remark, row
+from .parts import section
 
 
 def problems_page(snapshot: Snapshot) -> Page:

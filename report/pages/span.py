@@ -7,9 +7,9 @@ from ...loaders.values import Json, as_text, encode
 from .. import units
 from ..lines import Line, line
 from ..outline import Outline
-from ..page import LazyRows, Row, Section, row
+from ..page import LazyRows, Row, Section, remark, row
 from .draft import Draft
-from .parts import fact_rows, remark, section
+from .parts import fact_rows, section
 from .view import View
 
 _SHORT = 100

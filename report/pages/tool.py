@@ -8,10 +8,10 @@ from ...loaders.values import as_text
 from ..aligned import Aligned
 from ..lines import Line, line
 from ..outline import Outline
-from ..page import Cell, LazyRows, Row, Section
+from ..page import Cell, LazyRows, Row, Section, remark
 from ..story import Story
 from .draft import Draft
-from .parts import heading, remark, section, text_section
+from .parts import heading, section, text_section
 from .values import claim_rows
 from .view import View
 

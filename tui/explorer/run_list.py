@@ -155,6 +155,7 @@ class RunList(ListPane[RunSummary]):
     def _label(self) -> None:
         is_live = self._session.live and self._order == "time"
         arrived = self._place_of(self._newest_seen, self.items, 0) if is_live and not self.follows else 0
+        before = self.caption, self.remark
         self.caption = joined("  ", [line("Runs"), line((f"/{self.terms}", "accent")) if self.terms else ()])
         remarks: list[Line] = [
             line((f"↑ {arrived:,} new", "accent")) if arrived else (),
@@ -164,7 +165,8 @@ class RunList(ListPane[RunSummary]):
             line(("searching", "dim")) if self.terms and self.work.is_busy and not self.items else (),
         ]
         self.remark = joined("  ", remarks)
-        self.redraw()
+        if (self.caption, self.remark) != before:
+            self.redraw()
 
     def _draw_run(self, run: RunSummary, width: int) -> Line:
         is_marked = self.marked is not None and self.marked.id == run.id

@@ -9,8 +9,6 @@ from ...analysis.redaction.settings import RedactionSettings
 from ...report.labels import worst
 from ...report.lines import Line, line
 from ...report.page import UNFOLD, Section
-from ...report.pages.legend import legend
-from ...report.pages.problems import problems_page
 from ...report.pages.view import GoTo
 from ...report.run_text import short_id
 from ...report.status import status_line
@@ -84,7 +82,8 @@ class ExplorerScreen(PaneScreen):
         return line(("   ".join(self.runs.snapshot.notices), "warning")) if self.runs.snapshot.notices else ()
 
     def hints(self) -> Sequence[Hint]:
-        run, back = self.run, ["back"] if self._lists_runs or self._start else []
+        run = self.run
+        back: list[Hint] = ["back"] if self.is_pushed else [("back", "runs")] if self._lists_runs else []
         if not self.runs.items:
             return [("search", "filter"), ("back", "all runs")] if self.runs.terms else []
         if self.active is self.runs:
@@ -94,11 +93,13 @@ class ExplorerScreen(PaneScreen):
             return [("next_step", "next match"), "previous_step", ("back", "end search"), "search"]
         if self.active is run.detail:
             follow = [("enter", "unfold" if run.detail.link == UNFOLD else "follow")] if run.detail.has_links else []
-            return [*follow, "back", "next_step", "exact", "copy", "pager", "attributes", "zoom"]
-        steps: list[Hint] = [("next_step", "next"), "previous_step", ("enter", "detail")]
-        return [*steps[:2], "next_finding", steps[2], *back, "diff", "export", "search", "summary", "plumbing"]
+            return [*follow, ("back", "back"), "next_step", "exact", "copy", "pager", "attributes", "zoom"]
+        more = ["diff", "export", "search", "summary", "attributes", "plumbing", "copy", "next_pane"]
+        return ["next_step", "previous_step", "next_finding", ("enter", "detail"), *back, *more]
 
     def legend(self) -> Sequence[Section]:
+        from ...report.pages.legend import legend
+
         return [legend()]
 
     def regions(self, area: Region) -> Mapping[Pane, Region]:
@@ -129,7 +130,7 @@ class ExplorerScreen(PaneScreen):
             run.detail.change(attributes=False)
         elif self.active in (run.detail, run.cause):
             self.activate(run.tree)
-        elif len(self.shell.screen_stack) > 1:
+        elif self.is_pushed:
             self.shell.pop_screen()
         elif self.active is run.tree and self._lists_runs:
             self.activate(self.runs)
@@ -179,6 +180,8 @@ class ExplorerScreen(PaneScreen):
         self.runs.toggle_pause()
 
     def do_problems(self) -> None:
+        from ...report.pages.problems import problems_page
+
         self.shell.push_screen(PageScreen(problems_page(self.runs.snapshot), self.session.title))
 
     def do_mark(self) -> None:

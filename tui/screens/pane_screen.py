@@ -36,7 +36,7 @@ class PaneScreen(Screen[None], inherit_bindings=False):
         self.zoomed = False
         self.header = Bar(self.heading)
         self.banner_bar = Bar(lambda _: self.banner())
-        self.footer = Footer(self.hints, self.perform)
+        self.footer = Footer(self._hints, self.perform)
         self._bars = (self.header, self.banner_bar, self.footer)
         self._title = title
         self._placed: Mapping[Canvas, Region] = {}
@@ -45,6 +45,11 @@ class PaneScreen(Screen[None], inherit_bindings=False):
     @property
     def shell(self) -> "Shell":
         return cast("Shell", self.app)  # pyright: ignore[reportUnknownMemberType]
+
+    @property
+    def is_pushed(self) -> bool:
+        """Whether there is a screen to go back to."""
+        return self is not self.shell.first
 
     def heading(self, width: int) -> Line:
         return line(("agentsight", "focus"), "  ", self._title)
@@ -130,7 +135,7 @@ class PaneScreen(Screen[None], inherit_bindings=False):
     def do_back(self) -> None:
         if self.zoomed:
             self.zoomed = False
-        else:
+        elif self.is_pushed:
             self.shell.pop_screen()
 
     def do_next_pane(self) -> None:
@@ -175,6 +180,9 @@ class PaneScreen(Screen[None], inherit_bindings=False):
 
     def on_click(self) -> None:
         self.rearrange()
+
+    def _hints(self) -> Sequence[Hint]:
+        return [hint for hint in self.hints() if hint != "back" or self.is_pushed or self.zoomed]
 
     def _cycle(self, direction: int) -> None:
         panes = self.reachable()

@@ -7,6 +7,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from ...report.lines import Line, fit, width_of
+from ..look import strip_of
 
 if TYPE_CHECKING:
     from ..shell import Shell
@@ -46,7 +47,7 @@ class Canvas(Widget, inherit_bindings=False):
             self._paint_frame(region.size)
 
     def render_line(self, y: int) -> Strip:
-        return self.shell.look.strip(self._frame[y] if y < len(self._frame) else ())
+        return strip_of(self._frame[y] if y < len(self._frame) else (), self.shell.look)
 
     def render_lines(self, crop: Region) -> list[Strip]:
         # Textual's own version would rewrite every colour as true colour, and there are no borders to add.

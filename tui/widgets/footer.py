@@ -18,7 +18,6 @@ class Footer(Bar):
     def __init__(self, hints: Callable[[], Sequence[Hint]], perform: Callable[[str], object]) -> None:
         super().__init__(self._line, self._click)
         self.message: Line = ()
-        self.status: Line = ()  # before the hints
         self.prompt: Prompt | None = None
         self._hints, self._perform = hints, perform
         self._targets: list[tuple[range, str]] = []
@@ -52,8 +51,7 @@ class Footer(Bar):
             return self.message
         room = width - width_of(self._listed(_ALWAYS, 0, width))
         self._targets = []
-        status = line(*self.status, "   ") if self.status else ()
-        left = (*status, *self._listed(self._hints(), width_of(status), room))
+        left = line(("Working…", "accent")) if self.shell.is_slow else self._listed(self._hints(), 0, room)
         return spread(left, self._listed(_ALWAYS, room + 2, width + 2)[:-1], width)
 
     def _listed(self, hints: Sequence[Hint], x: int, end: int) -> Line:

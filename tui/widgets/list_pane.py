@@ -25,6 +25,7 @@ class ListPane(Pane, Generic[Item]):
         self.cursor = 0
         self.when_empty: Sequence[Row] = ()
         self._draw, self._moved, self._chosen = draw, moved, chosen
+        self._drawn: dict[tuple[int, int], Line] = {}
         self._top = 0
         self._follows_cursor = True
 
@@ -42,9 +43,14 @@ class ListPane(Pane, Generic[Item]):
 
     def move_to(self, index: int) -> None:
         """As the user would."""
-        self.show(self.items, index)
+        self.cursor, self._follows_cursor = max(min(index, len(self.items) - 1), 0), True
+        super().redraw()
         if self.items:
             self._moved(self.items[self.cursor])
+
+    def redraw(self) -> None:
+        self._drawn = {}
+        super().redraw()
 
     def body(self) -> list[Line]:
         width, height = self.body_width, self.body_height
@@ -54,7 +60,11 @@ class ListPane(Pane, Generic[Item]):
             # A jump of half a pane, since scrolling by one line would resend the whole pane for every key.
             self._top = self.cursor - height // 2
         self._top = max(min(self._top, len(self.items) - height), 0)
-        lines = [fit(self._draw(self.items[index], width), width) for index in range(*self.extent()[:2])]
+        self._drawn = {
+            (index, width): self._drawn.get((index, width)) or fit(self._draw(self.items[index], width), width)
+            for index in range(*self.extent()[:2])
+        }
+        lines = list(self._drawn.values())
         if (marker := self.marker_at()) is not None:
             lines[marker] = self.as_cursor(lines[marker])
         return lines
