@@ -157,7 +157,7 @@ def _agent_of(act: Act[ModelCall]) -> str:
 def _carries_on(last: Exchange, act: Act[ModelCall], messages: list[Message]) -> bool:
     """The request holds the thread's last output or, after a failed call, its last input."""
     link = last.output or (last.context[-1] if last.context else None)
-    if link not in reversed(messages):
+    if link is None or link not in reversed(messages):
         requested = {request.call_id for request in link.requests if request.call_id} if link else set[str]()
         if not any(message.call_id in requested for message in messages[-len(requested) :]):
             return False

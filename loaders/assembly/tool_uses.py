@@ -1,7 +1,7 @@
 """Joining a tool's span to the request that asked for it, and to the message that carried its result back."""
 
 from collections import deque
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from msgspec import Struct
 
@@ -15,6 +15,7 @@ from .activity import Act
 from .threads import Exchange
 
 _REQUESTS_TRIED = 64  # of one tool, when a span has no call id
+_MESSAGES_SEARCHED = 16  # for a result that was pasted in
 _TELLING_LENGTH = 8  # a shorter result could be in any text by chance
 
 
@@ -129,7 +130,10 @@ class ToolUses:
     def _request_for(self, name: str, arguments: Json, call_id: str | None) -> ToolUse | None:
         if same_id := [use for use in self._by_id.get(call_id or "", [])[-8:] if use.act is None]:
             return _oldest_of_latest([use for use in same_id if use.name == name] or same_id)
-        unrun = [use for use in self._unrun.get(name, [])[-_REQUESTS_TRIED:] if not (call_id and use.call_id)]
+        unrun = self._unrun.get(name, [])
+        if len(unrun) > 2 * _REQUESTS_TRIED:  # parallel calls start from the front; stale requests pile up there too
+            unrun = unrun[:_REQUESTS_TRIED] + unrun[-_REQUESTS_TRIED:]
+        unrun = [use for use in unrun if not (call_id and use.call_id)]
         alike = [use for use in unrun if _same_arguments(use.arguments, arguments)]
         candidates = alike or [use for use in unrun if use.injected_in is None]
         return _oldest_of_latest(candidates) if candidates else None
@@ -199,10 +203,13 @@ def _deliver_by_order(waiting: list[ToolUse], messages: list[Message], exchange:
         for use in waiting:  # one message holds them all
             _deliver(use, messages[0], exchange)
         return
+    left = dict.fromkeys(waiting)
     for message in messages:
-        named = [use for use in waiting if use.message is None and message.tool_name in (None, use.name)]
+        named = [use for use in islice(left, _REQUESTS_TRIED) if message.tool_name in (None, use.name)]
         if named:
-            _deliver(next((use for use in named if use.raw == message.text), named[0]), message, exchange)
+            use = next((use for use in named if use.raw == message.text), named[0])
+            _deliver(use, message, exchange)
+            del left[use]
 
 
 def _deliver_by_content(use: ToolUse, exchange: Exchange) -> None:
@@ -210,7 +217,7 @@ def _deliver_by_content(use: ToolUse, exchange: Exchange) -> None:
     if use.message is not None or use.raw is None or len(use.raw) < 2:
         return
     own = exchange.previous.output if exchange.previous else None
-    for message in reversed(exchange.added):
+    for message in reversed(exchange.added[-_MESSAGES_SEARCHED:]):
         if message is not own and (message.call_id is None or use.call_id is None) and is_inside(use.raw, message.text):
             _deliver(use, message, exchange)
             return

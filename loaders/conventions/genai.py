@@ -1,5 +1,7 @@
 """OpenTelemetry's GenAI conventions. Most other vocabularies borrow from them, so they complete every reading."""
 
+import re
+
 from ..messages import ToolDefinition
 from ..payloads import parse_if_text
 from ..runs import SpanRole
@@ -11,6 +13,7 @@ from .call_details import read_finish, read_sampling, read_tool, read_tools, rea
 from .chat import ChatReader, Request
 from .readings import AgentCall, Convention, HarnessAct, ModelCall, Retrieval, ToolCall
 
+_OFFERED_TOOL = re.compile(r"(?:gen_ai\.tool|llm\.tools)\.\d")
 _OPERATIONS: dict[str, SpanRole] = {
     **dict.fromkeys(("chat", "text_completion", "generate_content", "responses"), "model"),
     **dict.fromkeys(("invoke_agent", "invoke_workflow"), "agent"),
@@ -27,6 +30,8 @@ def _role(span: Span) -> SpanRole | None:
     if "gen_ai.tool.name" in attributes:
         return "tool"
     # The attribute limit can push out the key that names the operation.
+    if span.dropped_attributes and any(map(_OFFERED_TOOL.match, attributes)):
+        return "model"
     answered = "gen_ai.input.messages" in attributes or "gen_ai.output.messages" in attributes
     asked = "gen_ai.request.model" in attributes and "embed" not in span.name.lower()
     return "model" if (answered or asked) and "gen_ai.agent.name" not in attributes else None

@@ -46,15 +46,16 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
 
 def _messages(entry: Json, role: str, chat: ChatReader) -> list[Message]:
     """A message is `{role: content}`, and a tool call stands in place of the content."""
-    content = entry
+    content: Json = entry
     if isinstance(entry, dict) and len(entry) == 1 and next(iter(entry)) in ROLES:
         [(role, content)] = entry.items()
-    if content in (None, "", {}):
+    if not content and content != 0:
         return []
     calls = [_call(as_dict(parse_if_text(call))) for call in _listed(parse_if_text(content))]
     if ROLES[role] == "assistant" and calls and all(calls):
         return chat.messages({"role": role, "tool_calls": list[Json](calls)})
-    is_parts = isinstance(content, list) and all("type" in as_dict(part) for part in content)
+    parts = as_list(content)
+    is_parts = parts and all("type" in as_dict(part) for part in parts)
     return chat.messages({"role": role, "content": content if is_parts else as_text(content)})
 
 

@@ -42,7 +42,7 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
 
 
 def _message(item: Item) -> Json:
-    return item | {"tool_calls": [*indexed(item, "tool_calls.")]}
+    return {**item, "tool_calls": [*indexed(item, "tool_calls.")]}
 
 
 def _tool(span: Span, _chat: ChatReader) -> ToolCall:

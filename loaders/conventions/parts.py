@@ -16,6 +16,8 @@ ROLES: dict[str, Role] = {
 
 
 class Parts:
+    role: Role | None
+
     def __init__(self, message: dict[str, Json], default_role: Role | None) -> None:
         self.texts: list[str] = []
         self.reasoning: list[str] = []
@@ -23,7 +25,7 @@ class Parts:
         self.results: list[Message] = []
         self.hosted = False  # the provider ran a tool in mid-reply
         message = outside_langchain(message)
-        self.role: Role | None = ROLES.get(as_text(message.get("role") or message.get("type")).lower(), default_role)
+        self.role = ROLES.get(as_text(message.get("role") or message.get("type")).lower()) or default_role
         if "role" not in message and as_text(message.get("type")) in _READERS:  # an item of the Responses API
             self.role = self.role or "assistant"
             self._add(message)
@@ -33,7 +35,9 @@ class Parts:
     def _add_message(self, message: dict[str, Json]) -> None:
         content = first(message, "parts", "content", "contents")
         if isinstance(content, str) and content.startswith("[{") and _are_calls(content, message):
-            self.role, message, content = "assistant", {"tool_calls": content}, None
+            self.role = "assistant"
+            message = {"tool_calls": content}
+            content = None
         if self.role == "tool" and not any(map(_is_result, as_list(content))):
             self.add_result(message | {"response": _tool_content(message, content)})
             return

@@ -29,20 +29,20 @@ class _Decoder:
     def __init__(self, _origin: Origin) -> None:
         self._runs: dict[str, str] = {}  # by call id, and by process for its latest call
 
-    def feed(self, line: Fields) -> Iterator[Span]:
-        if call := as_dict(line.get("LLMCall")):
+    def feed(self, document: Fields) -> Iterator[Span]:
+        if call := as_dict(document.get("LLMCall")):
             span = _model_span(_flattened(call), as_text(call.get("call_id")), text_of(call, "error"))
             self._runs[as_text(call.get("call_id"))] = self._runs[f"pid {call.get('pid')}"] = span.trace_id
             yield span
-        elif use := as_dict(line.get("ToolUse")):
+        elif use := as_dict(document.get("ToolUse")):
             process = f"pid {use.get('pid')}"
             run = self._runs.get(as_text(use.get("parent_llm_call_id"))) or self._runs.get(process)
             yield _tool_span(use, run or digest(process) * 2)
-        elif "gen_ai.request.model" in line:
-            hidden = _CONTENT if line.get("agentsight.encrypted") == "true" else ()
-            attributes = {key: value for key, value in line.items() if key not in hidden}
+        elif "gen_ai.request.model" in document:
+            hidden = _CONTENT if document.get("agentsight.encrypted") == "true" else ()
+            attributes = {key: value for key, value in document.items() if key not in hidden}
             attributes[agentsight.PARTIAL] = True  # this form starts each request at the user's last message
-            yield _model_span(attributes, as_text(line.get("trace_id")), text_of(line, "error.type"))
+            yield _model_span(attributes, as_text(document.get("trace_id")), text_of(document, "error.type"))
 
     def flush(self) -> tuple[Span, ...]:
         return ()

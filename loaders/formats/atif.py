@@ -99,7 +99,8 @@ def _call(session: Session, step: Fields, agent: Fields) -> None:
     if reasoning := step.get("reasoning_content"):
         session.write({"type": "reasoning", "content": reasoning})
     message = step.get("message")
-    for part in message if isinstance(message, list) else [{"type": "text", "content": message}]:
+    parts: list[Json] = message if isinstance(message, list) else [{"type": "text", "content": message}]
+    for part in parts:
         session.write(part)
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ..conventions import agentsight
 from ..spans import Span
-from ..values import as_dict, as_text, decode, text_of
+from ..values import Json, as_dict, as_text, decode, text_of
 from .claude_code_agent import Agent, Line
 from .format import Format, Origin
 from .iso_time import read_iso_time
@@ -30,26 +30,26 @@ class _Decoder:
         self._first_session = ""
         self._opened_ns = 0  # when the file's first prompt was queued
 
-    def feed(self, line: Line) -> Iterator[Span]:
-        kind, key, time = line.get("type"), as_text(line.get("uuid")), read_iso_time(line.get("timestamp"))
+    def feed(self, document: Line) -> Iterator[Span]:
+        kind, key, time = document.get("type"), as_text(document.get("uuid")), read_iso_time(document.get("timestamp"))
         if kind == "queue-operation" and not self._lines and not self._opened_ns:
             self._opened_ns = time or 0
         elif kind == "api-request-shape":
-            self._take_request_shape(line)
+            self._take_request_shape(document)
         if not key or key in self._lines:
             return
-        before = self._lines.get(as_text(line.get("parentUuid")))
-        agent = self._agent_of(line, before[0] if before else None)
+        before = self._lines.get(as_text(document.get("parentUuid")))
+        agent = self._agent_of(document, before[0] if before else None)
         # A line that names no parent tells nothing of where the user went on from.
         follows = before[1] if before and before[0] is agent else None
         try:
-            if self._is_copied(line, agent, time):
-                agent.inherit(line)
+            if self._is_copied(document, agent, time):
+                agent.inherit(document)
             else:
-                self._take(agent, line, key, time, follows)
+                self._take(agent, document, key, time, follows)
         finally:
-            own_place = follows is None or kind == "assistant" or line.get("subtype") == "api_error"
-            is_result = "toolUseResult" in line
+            own_place = follows is None or kind == "assistant" or document.get("subtype") == "api_error"
+            is_result = "toolUseResult" in document
             self._lines[key] = agent, agent.call_id if own_place or is_result else follows or ""
         yield from agent.session.settled()
 
@@ -95,11 +95,11 @@ class _Decoder:
 
     def _new_agent(self, line: Line, session_id: str, agent_id: str) -> Agent:
         resource: Attributes = {"service.name": "claude-code", "service.version": line.get("version")}
+        marks: list[Json] | None = None
         if not agent_id:
             session = Session(session_id, session_id, "Claude Code", resource)
             # A resumed session's file may open with the lines of the one before, under that one's id.
             session.about_turns["gen_ai.conversation.id"] = self._first_session
-            marks = None
         else:
             about = self._about_subagent()
             nested = (session_id, "") in self._agents or self._has_parent_file(session_id)

@@ -196,12 +196,16 @@ class _Decoder:
         self._rollout: _Rollout | None = None
         self._lines = 0
 
-    def feed(self, line: Payload) -> Iterator[Span]:
-        kind, payload, time = line.get("type"), as_dict(line.get("payload")), read_iso_time(line.get("timestamp"))
+    def feed(self, document: Payload) -> Iterator[Span]:
+        kind, payload, time = (
+            document.get("type"),
+            as_dict(document.get("payload")),
+            read_iso_time(document.get("timestamp")),
+        )
         if self._rollout is None:
             self._rollout = _Rollout(self._origin, payload if kind == "session_meta" else {}, time)
         rollout, name = self._rollout, as_text(payload.get("type"))
-        ordinal, self._lines = as_int(line.get("ordinal")) or self._lines, self._lines + 1
+        ordinal, self._lines = as_int(document.get("ordinal")) or self._lines, self._lines + 1
         if kind == "turn_context":
             rollout.turn_context(payload)
         elif rollout.family.is_replayed(ordinal, time):

@@ -120,7 +120,9 @@ class Session:
         if running := self._running.get(call_id):
             span = running.pop(0)
             marks = as_list(span.attributes.get(agentsight.DELEGATES)) + as_list(attributes.get(agentsight.DELEGATES))
-            attributes = span.attributes | attributes | ({agentsight.DELEGATES: marks} if marks else {})
+            attributes = span.attributes | attributes
+            if marks:
+                attributes[agentsight.DELEGATES] = marks
             failure = (error or "").strip()[:300]
             self._keep(
                 replace(span, end_ns=self.now, attributes=attributes, failed=error is not None, status_message=failure)
