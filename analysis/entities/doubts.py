@@ -27,36 +27,37 @@ def doubt_about(
         return "the model may have been free to choose it"
     if is_contradicted:
         return None
-    if isinstance(entity, Literal) and entity.kind == "id" and _may_be_a_term(entity, evidence):
+    if isinstance(entity, Literal) and entity.kind == "id" and _may_be_a_term(entity.text, evidence):
         return "it may be a common term"
-    if isinstance(entity, Quantity) and entity.kind == "number":
-        if statement.is_general_remark(entity):
-            return "it is given as a general remark"
-        if statement.is_condition(entity):
-            return "it is only supposed"
-        if entity.unit is None and statement.is_talk_about_code(entity):
-            return "it may be a place or a constant in code"
+    return _about_number(entity, statement, pool) if isinstance(entity, Quantity) and entity.kind == "number" else None
+
+
+def _about_number(number: Quantity, statement: Statement, pool: Pool) -> str | None:
+    if statement.is_general_remark(number):
+        return "it is given as a general remark"
+    if statement.is_condition(number):
+        return "it is only supposed"
+    if statement.is_talk_about_code(number):
+        return "it may be a place or a constant in code"
+    if number.is_count and number.value <= _LARGEST_GUESSED_COUNT:
+        # Any part of a list can be counted, and people spell out the small counts that they make in passing.
         largest = max((size for size, _ in pool.collections), default=0)
-        if entity.is_count and entity.value <= max(9 if entity.spelled else 2, min(largest, _LARGEST_GUESSED_COUNT)):
+        if number.value <= max(largest, 9 if number.spelled else 2):
             return "it may be a count"
     return None
 
 
-def _may_be_a_term(code: Literal, evidence: Evidence) -> bool:
-    """MP3, UTF-8 and x86_64 look like ids. One is taken for an id if it is long, or the data has others of its shape."""
-    text = code.text
-    digits = sum(char.isdecimal() for char in text)
-    is_scrambled = (
-        len(text) >= 6 and text.isalnum() and (text.isupper() or digits > 2) and len(re.findall(r"\d+|\D+", text)) > 2
-    )
-    if is_scrambled or (digits >= 4 and "." not in text) or text.startswith(("#", "[")):
+def _may_be_a_term(code: str, evidence: Evidence) -> bool:
+    """MP3, UTF-8 and x86_64 look like ids. A real one is long, or the data has others of its shape."""
+    digits = sum(char.isdecimal() for char in code)
+    is_token = code.isalnum() and (code.isupper() or digits > 2)
+    is_scrambled = is_token and len(code) >= 6 and len(re.findall(r"\d+|\D+", code)) > 2
+    if is_scrambled or (digits >= 4 and "." not in code) or code.startswith(("#", "[")):
         return False
-    if len(text) < 4:
+    if len(code) < 4 or (len(code) < 8 and code.replace(".", "").isdecimal()):
         return True
-    shape = (
-        re.sub(r"\d", r"\\d", re.escape(text))
-        if not (text.isalnum() and text.isupper())
-        else rf"(?=[A-Z]*\d)[A-Z\d]{{{len(text)}}}"
-    )
-    pattern = re.compile(rf"(?<![\w-]){shape}(?![\w-])")
-    return not any(pattern.search(passage.text) for passage in evidence.seen.recent)
+    shape = re.sub(r"\d+", r"\\d+", re.escape(code))
+    if is_token and code.isupper() and len(code) >= 5:
+        shape = rf"(?:{shape}|(?=[A-Z]*\d)(?=\d*[A-Z])[A-Z\d]{{{len(code)}}})"
+    pattern = re.compile(rf"(?<![\w-]){shape}(?![\w-])", re.ASCII)
+    return not any(pattern.search(passage.text) for passage in evidence.seen.passages[-100:])

@@ -5,9 +5,11 @@ from functools import lru_cache
 from itertools import islice
 
 from ...loaders.values import Json
+from ..wording import Phrases
 from .evidence.index import Index
 from .evidence.passages import Cell, Fact, Record, read_cell
-from .matching import matches, same_day
+from .matching import matches
+from .matching.moments import same_day
 from .reading.entity import Day, Entity, lazy
 from .statement import Statement
 
@@ -16,6 +18,12 @@ _SPAN_OF_TIME = lazy(
     r"(?: (?:early|mid|late|end of))?[ -]\Z|[-–从自到至] ?\Z"
 )
 _CLAUSE_BREAK = lazy(r"[,;，；]|\b(?:and|but|while|whereas|then|with|before|after|instead|than|not)\b")
+_SOMETHING_ELSE = Phrases(
+    r"""
+    (?:an)?other|instead|new\b|than\b|alternativ|replac|swap|exchang|compar|versus|vs\b|(?:for|to) (?:the|an?)\b
+    next\b|following|later|then\b|previous|earlier|overall|statt|ander|另|换|其他|相比|次日|第二天|随后|之后
+    """
+)
 _LONGEST_LABEL = 300
 _MOST_LABELS = 100  # of one record
 
@@ -42,6 +50,10 @@ def _subject_of(value: Entity, named: list[Entity], statement: Statement) -> Ent
         subject = next((each for each in reversed(named) if each.start < value.start), None)
     if isinstance(subject, Day) and _SPAN_OF_TIME().search(statement.before(subject, 24)):
         return None
+    if subject and subject.start < value.start:
+        clause_end = _CLAUSE_BREAK().search(statement.text, value.end, value.end + 30)
+        if _SOMETHING_ELSE.search(statement.text[subject.end : clause_end.start() if clause_end else value.end + 30]):
+            return None
     return subject
 
 

@@ -22,17 +22,21 @@ _HEDGE_BEFORE = lazy(
 _HEDGE_AFTER = lazy(r"(?P<over>\+(?! ?[\d$])|多|余|.{0,3}以上)|.{0,3}左右|\S* or so|-ish")
 _ARITHMETIC = Phrases(
     r"""
-    (?:sub)?total|sum\b|altogether|in all\b|overall|combined|together|comes? to|amounts? to|adds? up|[=×≈]
-    differen|more\b|less\b|extra|additional|remain|left\b|balance|net\b|owe|due\b|short\b|gap\b|cheaper|higher|lower
-    sav(?:e|ing)|refund|charge|pay\b|cost|discount|tax|after\b|includ
-    average|mean\b|per (?:person|head|unit|item|night|day|month)|each\b|increas|decreas|ris(?:e|ing)|rose|fell|drop|grew|growth|change|(?:up|down) (?:by|from|\d)|share
+    (?:sub)?total|sum\b|altogether|in all\b|overall|combined|together|comes? to|amounts? to|adds? up|[=×÷≈]
+    differen|than\b|more\b|less\b|extra|additional|remain|left\b|balance|net\b|owe|due\b|short\b|gap\b|cheaper
+    sav(?:e|ing)|refund|charge|pay\b|cost|discount|tax|after\b|includ|times\b|ratio|share|accounts? for
+    average|mean\b|per (?:person|head|unit|item|night|day|month)|each\b
+    increas|decreas|ris(?:e|ing)|rose|fell|drop|grew|growth|change|(?:up|down) (?:by|from|\d)
     gesamt|insgesamt|summe|zusammen|durchschnitt|somme|moyenne|suma|promedio
-    总|共|合计|小计|一起|差|剩|余额|平均|每|省|退|补|增|减|涨|降|多|少|折|税|应付|实付|占
+    总|共|合计|小计|一起|差|剩|余额|平均|每|省|退|补|增|减|涨|降|多|少|折|税|应付|实付|占|倍
     """
 )
-_AVERAGE = Phrases(r"averag|mean\b|avg|durchschnitt|moyenne|promedio|平均|人均|每")
+_AVERAGE = Phrases(r"averag|mean\b|avg|durchschnitt|moyenne|promedio|平均|人均")
 _EXAMPLE = Phrases(
-    r"e\.g\b|for (?:example|instance)|example:|(?:something|looks?|formatted) like|suppose|let's say|imagine|例如|比如|譬如|假设"
+    r"""
+    e\.g\b|for (?:example|instance)|example:|(?:something|looks?|formatted) like|suppose|let's say|imagine
+    例如|比如|譬如|假设
+    """
 )
 _CONDITION = lazy(r"(?:\bif |如果)[^,.;:，。\n]*\Z")
 _COUNTED = lazy(r"\** (?:[a-z]+ )?(?:[a-z]{3,}s|passed|failed)\b")
@@ -99,7 +103,7 @@ class Statement:
         return _EXAMPLE.search(self.text[self.sentence_span(entity)[0] : entity.start][-80:]) is not None
 
     def is_talk_about_code(self, entity: Entity) -> bool:
-        """Beside a block of code, a bare number is a place in it or a constant. `57 tests` is a count."""
+        """Beside a block of code, a number is a place in it or a constant. `57 tests` is a count."""
         return "```" in self.text and _COUNTED().match(self.text, entity.end) is None
 
     def is_condition(self, entity: Entity) -> bool:

@@ -1,9 +1,9 @@
 """Following a value back, one hop at a time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ...loaders.runs import Run
-from ...loaders.steps import ModelStep, RetrievalStep, ToolStep, UserStep
+from ...loaders.steps import ModelStep, RetrievalStep, Step, ToolStep, UserStep
 from ...loaders.values import as_text
 from ..conversation import Conversation
 from .claims import Claim, Hop, Mention, Place
@@ -24,17 +24,21 @@ _ORIGINS: dict[Place, str] = {
 _SOURCES: dict[Place, str] = {
     "user": "the user's message",
     "system": "the system prompt",
-    "history": "the earlier context",
+    "history": "the prompt's earlier context",
     "document": "a retrieved document",
     "handoff": "another agent's hand-off",
 }
 
 
-def follow(run: Run, mention: Mention, conversation: Conversation | None = None) -> Hop:
-    """One hop back: from a claim to its source, and from a result to the agent or the arguments behind it."""
+def follow(run: Run, mention: Mention, conversation: Conversation | None = None, known: Sequence[Claim] = ()) -> Hop:
+    """One hop back: from a claim to its source, and from a result to the agent or the arguments behind it.
+
+    `known` may hold the run's reply claims, which saves checking a long run again.
+    """
     step = run.steps[mention.step]
     if mention.place in ("reply", "handoff", "arguments"):
-        claims = step_claims(run, mention.step, conversation)
+        claims = [claim for claim in known if claim.mention.step == mention.step]
+        claims = claims or step_claims(run, mention.step, conversation)
         return _from_claim(run, mention, next((claim for claim in claims if _covers(claim.mention, mention)), None))
     if isinstance(step, ToolStep):
         return _from_result(run, mention, step, conversation)
@@ -88,21 +92,28 @@ def _from_result(run: Run, mention: Mention, call: ToolStep, conversation: Conve
 def _written_earlier(run: Run, mention: Mention) -> Mention | None:
     """Where the harness may have taken a part of a prompt from."""
     thread = run.steps[mention.step].thread
+    # A figure as short as 1 is in every system prompt by chance.
+    may_be_passed_on = mention.place == "history" or (mention.place == "system" and len(mention.text) > 2)
     passages: list[Passage] = []
     for step in run.steps[: mention.step]:
         if isinstance(step, RetrievalStep):
             passages += [Passage(Origin(step.index, "document"), each.text) for each in step.documents if each.text]
-        elif mention.place == "user" or step.thread == thread:
-            continue
-        elif isinstance(step, ModelStep):
-            passages += _handoffs([step])
-        elif isinstance(step, ToolStep):
-            passages.append(Passage(Origin(step.index, "arguments"), as_text(step.arguments)))
-            if step.result and step.injected_at is not None and step.injected_at < mention.step:
-                passages.append(Passage(Origin(step.index, "result", step), step.result))
-        elif isinstance(step, UserStep):
-            passages.append(Passage(Origin(step.index, "user"), step.text))
+        elif may_be_passed_on and step.thread != thread:
+            passages += _passed_on(step, mention.step)
     return _find(mention, passages)
+
+
+def _passed_on(step: Step, to: int) -> list[Passage]:
+    """What a step of another agent can have put in the prompt of a later step."""
+    if isinstance(step, ModelStep):
+        return _handoffs([step])
+    if isinstance(step, UserStep):
+        return [Passage(Origin(step.index, "user"), step.text)]
+    if not isinstance(step, ToolStep):
+        return []
+    if step.injected_at is None or step.injected_at > to:  # the later step may run inside this call
+        return [Passage(Origin(step.index, "arguments"), as_text(step.arguments))]
+    return [Passage(Origin(step.index, "result"), step.result or "")]
 
 
 def _handoffs(steps: Iterable[ModelStep]) -> list[Passage]:
@@ -114,12 +125,14 @@ def _handoffs(steps: Iterable[ModelStep]) -> list[Passage]:
 
 
 def _find(mention: Mention, passages: list[Passage]) -> Mention | None:
-    index = Index()
-    index.passages = passages
+    """The value in the latest passage that has it."""
     entities = read_data(mention.text)
     entity = entities[0] if len(entities) == 1 else Literal("name", mention.text, 0)
-    fact = next(matches(entity, Statement(mention.text, [entity]), index), None) if mention.text else None
-    return fact.mention if fact else None
+    statement = Statement(mention.text, [entity])
+    for passage in reversed(passages) if mention.text else ():
+        if fact := next(matches(entity, statement, Index([passage])), None):
+            return fact.mention
+    return None
 
 
 def _describe(run: Run, mention: Mention) -> str:

@@ -5,7 +5,7 @@ from datetime import date
 from itertools import combinations
 
 from ...wording import Phrases, plural
-from ..matching import as_date
+from ..matching.moments import as_date
 from ..reading.entity import Day
 from ..reading.moments import bare_days
 from ..reading.units import DAY, YEAR, Unit

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import combinations, permutations
 
-from ..reading.units import Unit, units_like
 from .search import SUM, Operand, Term
 
 TIMES = "{} × {}"
@@ -63,6 +62,11 @@ def products(terms: Sequence[Term], factors: Sequence[Operand]) -> list[Term]:
 
 def quotients(terms: Sequence[Term], divisors: Sequence[Operand]) -> list[Term]:
     return [(term[0] / each.value, "{} ÷ {}", (term, each)) for each in divisors if each.value for term in terms]
+
+
+def ratios(operands: Sequence[Operand]) -> list[Term]:
+    both = ((a, b) for a, b in permutations(operands, 2) if a.unit is b.unit and b.value)
+    return [(a.value / b.value, "{} ÷ {}", (a, b)) for a, b in both]
 
 
 def means(sums: Sequence[Term]) -> list[Term]:
@@ -126,17 +130,3 @@ def corrections(term: Term, operands: Sequence[Operand]) -> list[Term]:
             result = value - old + other[0] if operator == SUM else value / old * other[0]
             found.append((result, operator, (*parts[:place], other, *parts[place + 1 :])))
     return found
-
-
-def conversions(operands: Sequence[Operand], unit: Unit, *, guess: bool) -> list[Term]:
-    """With `guess`, an operand that has no unit is tried in each."""
-    alike = units_like(unit)
-    return [
-        (abs(source.convert(sign * each.value, unit)), f"{'−' * (sign < 0)}{{}} {source.symbol}", (each,))
-        for each in operands
-        for source in (
-            alike if guess and (each.unit is None or each.unit.vague) else [each.unit] if each.unit in alike else []
-        )
-        if source
-        for sign in ((1, -1) if source.zero != unit.zero else (1,))
-    ]

@@ -5,18 +5,20 @@ from itertools import chain
 from math import log10
 from operator import ne
 
-from ..matching import rounding_range
+from ..matching.numbers import rounding_range
 from ..reading.entity import Quantity
-from ..reading.units import PERCENT
+from ..reading.units import PERCENT, Unit
 from . import formulas
+from .conversions import conversion_factors, conversions, guessed_conversions
 from .search import Derivation, Operand, Target, Term, derivation, operands_of, search
 from .totals import totals
 from .workings import Workings, distinct
 
 # The highest chance that the search explains a wrong number.
 _CHANCE = 0.02
+_CHANCE_OF_A_CONVERSION = 0.1
 _CHANCE_IF_ANNOUNCED = 0.05  # by a word such as "total"
-_CHANCE_IF_ANNOUNCED_AND_SHORT = 0.15  # a figure such as 150 has so few neighbours that any search covers some
+_CHANCE_IF_ANNOUNCED_AND_SHORT = 0.11  # a figure such as 150 has so few neighbours that any search covers some
 
 
 def derive_number(workings: Workings, intervals: Sequence[Term], *, only_evident: bool) -> Derivation | None:
@@ -25,10 +27,12 @@ def derive_number(workings: Workings, intervals: Sequence[Term], *, only_evident
     target = Target(number.value, *rounding_range(number, statement), _grain(number))
     evident = chain(intervals, _evident(workings))
     term = next((term for term in evident if term[0] and target.low <= term[0] <= target.high), None)
+    if term is None and not only_evident and number.unit and number.kind != "amount":
+        term = search(target, _conversions(workings, number.unit), _CHANCE_OF_A_CONVERSION)
     if term is None and not only_evident:
         chance = _CHANCE
         if statement.suggests_arithmetic(number):
-            is_short = number.value / target.grain < 5000 and target.grain >= 0.1
+            is_short = number.value / target.grain < 5000 and (target.grain >= 0.1 or number.kind != "amount")
             chance = _CHANCE_IF_ANNOUNCED_AND_SHORT if is_short else _CHANCE_IF_ANNOUNCED
         term = search(target, _families(workings), chance)
         if term and any(each.start < 0 for each in operands_of(term)) and _is_slip(number, workings.pool.operands):
@@ -63,13 +67,12 @@ def _evident(workings: Workings) -> Iterator[Term]:
     start, end = statement.sentence_span(number)
     sentence = [each for each in workings.stated if start <= each.start < end]
     if number.unit and number.kind != "amount":
-        yield from formulas.conversions(sentence, number.unit, guess=False)
-    if number.kind != "amount" and not statement.suggests_arithmetic(number):
-        return
-    if workings.can_be_a_sum:
+        yield from conversions(sentence, number.unit) + conversion_factors(number)
+    is_announced = number.kind == "amount" or statement.suggests_arithmetic(number)
+    if is_announced and workings.can_be_a_sum:
         yield from _sums_beside(number, workings.line_items)
         yield from _sums_beside(number, workings.addends(workings.stated))
-    if len(sentence) <= 3:
+    if len(sentence) <= 3 and (is_announced or (number.unit is PERCENT and number.step < 1)):
         yield from _one_operation(workings, sentence)
 
 
@@ -98,13 +101,17 @@ def _one_operation(workings: Workings, operands: Sequence[Operand]) -> list[Term
     return found + formulas.with_rates(addends, rates) + formulas.quotients(scaled, factors)
 
 
+def _conversions(workings: Workings, unit: Unit) -> Iterator[list[Term]]:
+    for operands in (workings.stated, workings.pool.operands):
+        yield conversions(operands, unit)
+        yield guessed_conversions(operands, workings.number)
+
+
 def _families(workings: Workings) -> Iterator[list[Term]]:
     number, stated, pool = workings.number, workings.stated, workings.pool
-    if number.unit and number.kind != "amount":
-        yield formulas.conversions([*stated, *pool.operands], number.unit, guess=False)
-        yield formulas.conversions(stated, number.unit, guess=True)
-        yield formulas.conversions(pool.operands, number.unit, guess=True)
     yield formulas.differences(workings.addends(stated))
+    if number.unit is None and number.step < 1:
+        yield formulas.ratios(stated)
     yield _one_operation(workings, stated)
     if workings.statement.suggests_average(number):
         yield formulas.means(formulas.runs(workings.addends(stated)))

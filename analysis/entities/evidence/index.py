@@ -2,10 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from ..reading.entity import Clock, Day, Quantity, lazy
+from ..reading.entity import Clock, Day, Entity, Quantity, lazy
 from .passages import Fact, Passage
 
 RECENT = 16  # passages that are searched as text, before anything is indexed
@@ -19,8 +19,8 @@ _TOKEN = lazy(r"[a-z]+|\d+")
 class Index:
     """Most values are quoted from a recent passage. The others index each passage, once."""
 
-    def __init__(self) -> None:
-        self.passages: list[Passage] = []
+    def __init__(self, passages: Iterable[Passage] = ()) -> None:
+        self.passages = list(passages)
         self._facts: defaultdict[object, list[Fact]] = defaultdict(list)
         self._tokens: defaultdict[str, list[Passage]] = defaultdict(list)
         self._with_facts = self._with_tokens = 0
@@ -60,18 +60,16 @@ class Index:
             for token in set(_TOKEN().findall(passage.folded)):
                 self._tokens[token].append(passage)
         self._with_tokens = older
-        holders = [self._tokens.get(token, []) for token in _TOKEN().findall(folded)]
+        tokens = _TOKEN().findall(folded)
+        # The text may stop within its last token, as a shortened hash does.
+        holders = [self._tokens.get(token, []) for token in (tokens[:-1] if len(tokens) > 3 else tokens)]
         candidates = min(holders, key=len) if holders else self.passages[:older]
         yield from (passage for passage in reversed(candidates) if folded in passage.folded)
 
-    def numbers(self, low: float, high: float) -> Iterator[Fact]:
+    def numbers(self, low: float, high: float, limit: int | None = None) -> Iterator[Fact]:
         buckets = range(_bucket(max(low, high / 16)), _bucket(high) + 1)
-        for key in buckets if low > 0 else (None, *buckets):
-            for fact in self._under(key):
-                number = fact.entity
-                assert isinstance(number, Quantity)
-                if low <= number.value <= high or (number.other_value and low <= number.other_value <= high):
-                    yield fact
+        facts = (fact for key in (buckets if low > 0 else (None, *buckets)) for fact in self._under(key))
+        return islice((fact for fact in facts if _is_between(fact.entity, low, high)), limit)
 
     def days(self, year: int | None, month: int | None, day: int | None) -> Iterator[Fact]:
         """The dates that share the finest part given."""
@@ -89,6 +87,11 @@ class Index:
             self._with_facts = len(self.passages)
         facts = self._facts.get(key, ())
         return reversed(facts) if isinstance(key, int) else islice(reversed(facts), _MOST)
+
+
+def _is_between(number: Entity, low: float, high: float) -> bool:
+    assert isinstance(number, Quantity)
+    return low <= number.value <= high or (number.other_value is not None and low <= number.other_value <= high)
 
 
 def _bucket(value: float) -> int:

@@ -35,7 +35,8 @@ _NUMBERING = lazy(
     r"|\b(?i:step|option|phase|part|case|choice|alternative|scenario|approach) \d\d?\b(?![.,]\d)|第 ?\d\d?(?!\d)"
     r"|(?:方案|选项|步骤) ?\d\d?(?!\d)|\b24/7\b|\b\d\d\d0'?s\b"
     # Places in code, and code points.
-    r"|\b(?i:lines?|columns?|offset) ~?\d+(?:(?:-|–|,? and |, | to | or )\d+)*|^ *\d+:(?= )|(?<=\.[a-z]{2}):\d+(?:[-:]\d+)?|U\+[\dA-F]{4,6}",
+    r"|\b(?i:lines?|columns?|offset) ~?\d+(?:(?:-|–|,? and |, | to | or )\d+)*|^ *\d+:(?= )"
+    r"|(?<=\.[a-z]{2}):\d+(?:[-:]\d+)?|(?<=\]\()[^)\s]+(?=\))|U\+[\dA-F]{4,6}",
     re.MULTILINE,
 )
 
@@ -99,6 +100,8 @@ class _Scan:
             dates += moments.numeric_dates(self.rest)
         if has_digits and not moments.MONTHS.keys().isdisjoint(words):
             dates += moments.named_dates(self.rest, lowered)
+        if has_digits and not words.isdisjoint(("am", "bis", "vom", "zum", "ab", "den")):
+            dates += moments.german_short_dates(self.rest)
         if is_chinese and "月" in lowered:
             dates += moments.chinese_dates(self.rest)
         if not words.isdisjoint(moments.CLOCK_WORDS) or _MAY_HOLD_CLOCK().search(lowered):

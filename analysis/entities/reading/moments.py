@@ -57,6 +57,7 @@ _NUMERIC_DATE = lazy(
     r"|(?P<first>\d\d?)(?P<b>[-/.])(?P<second>\d\d?)(?P=b)(?P<last>[12]\d{3}|(?<=/)\d\d|(?<=\d\d\.\d\d\.)\d\d)"
     r"|(?<![\w-])(?P<month_year>(?:19|20)\d\d)-(?P<only_month>0[1-9]|1[0-2])(?![-\w]))(?!\d|\.\d)"
 )
+_DATE_WITHOUT_YEAR = lazy(r"\b(?:am|bis|vom|zum|ab|den) ((3[01]|[012]?\d)\.(1[0-2]|0?[1-9])\.)(?!\d)", re.IGNORECASE)
 _MONTH = rf"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b(?! (?:be|have|not|also)\b)"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?![\d%°]|[.,:]\d\d?\b)"
 _ORDINAL = r"(?:st|nd|rd|th|er)?\b"
@@ -66,7 +67,8 @@ _NAMED_DATE = lazy(
     rf"(?:(?P<year_first>{_YEAR})(?:, |-| )(?={_MONTH}(?!(?: {_DAY}{_ORDINAL})?,? {_YEAR})))?"
     rf"(?:(?P<month>{_MONTH})\.?[- ](?:the )?(?P<day>{_DAY}){_ORDINAL}(?:{_AND}(?P<day2>{_DAY}){_ORDINAL})?"
     rf"|(?<![.,:$€£])(?:(?P<day3>{_DAY}){_ORDINAL}\.?{_AND})?(?P<day4>{_DAY}){_ORDINAL}\.?[- ](?:of |de )?"
-    rf"(?P<month2>{_MONTH})(?! {_DAY}{_ORDINAL}(?!:))|(?P<month3>{_MONTH})(?(year_first)|(?=\.?,? (?:of |de )?{_YEAR})))"
+    rf"(?P<month2>{_MONTH})(?! {_DAY}{_ORDINAL}(?!:))"
+    rf"|(?P<month3>{_MONTH})(?(year_first)|(?=\.?,? (?:of |de )?{_YEAR})))"
     rf"(?:\.?,?[- ](?:of |de )?(?P<year>{_YEAR}))?"
 )
 _HAN = r"(?:\d\d?|[一二两三四五六七八九十]{1,3})"
@@ -78,11 +80,13 @@ _HALF = r" ?(?P<half>[ap])\.?m\b"
 _CLOCK = lazy(
     r"(?:(?P<part>凌晨|早上|早晨|上午|中午|下午|傍晚|晚上|今晚|明晚|明早) ?)?(?<![\d.$€£])(?<!\d:)"
     rf"(?:(?P<hour>[01]?\d|2[0-4])(?:(?::|h(?=\d\d\b(?! ?m))|\.(?=\d\d ?(?:uhr|[ap]\.?m\b)))(?P<minute>[0-5]\d)"
-    r"(?::[0-5]\d(?:[.,]\d+)?)?(?![\d:])|(?= ?(?:[ap]\.?m\b|uhr\b|o['’]clock)))"
+    r"(?::[0-5]\d(?:[.,]\d+)?)?(?!:?\d)|(?= ?(?:[ap]\.?m\b|uhr\b|o['’]clock)))"
     rf"(?:{_HALF})?(?:(?: uhr)? ?\(?(?P<zone>{'|'.join(_ZONES)})\b)?"
-    r"(?P<offset>(?:(?<=utc)|(?<=gmt))[-+]\d\d?(?::?\d\d)?|(?:(?<=:\d\d:\d\d)|(?<=\.\d{3})|(?<=\.\d{6})|(?<=t\d\d:\d\d))"
+    r"(?P<offset>(?:(?<=utc)|(?<=gmt))[-+]\d\d?(?::?\d\d)?"
+    r"|(?:(?<=:\d\d:\d\d)|(?<=\.\d{3})|(?<=\.\d{6})|(?<=t\d\d:\d\d))"
     r" ?[-+][01]\d:?[03][05](?![:\d]))?"
-    rf"|(?P<han_hour>{_HAN}) ?[点时](?:(?P<han_minute>半|[0-5]?\d(?!\d)|[零一二三四五六七八九十]{{1,3}}(?=分))分?|[钟整])?"
+    rf"|(?P<han_hour>{_HAN}) ?[点时]"
+    r"(?:(?P<han_minute>半|[0-5]?\d(?!\d)|[零一二三四五六七八九十]{1,3}(?=分))分?|[钟整])?"
     r"|\b(?P<word>noon|midnight)\b)"
 )
 _BARE_DAY = lazy(
@@ -108,6 +112,12 @@ def numeric_dates(text: str) -> Iterator[Day]:
         if 1 <= month <= 12 and (day is None or 1 <= day <= 31):
             zoned = text.startswith("T", match.end())
             yield Day("date", match[0], match.start(), year, month, day, None, either_order, zoned)
+
+
+def german_short_dates(text: str) -> Iterator[Day]:
+    """Only the word before it tells `19.05.` from a decimal at the end of a sentence."""
+    for match in _DATE_WITHOUT_YEAR().finditer(text):
+        yield Day("date", match[1], match.start(1), None, int(match[3]), int(match[2]))
 
 
 def named_dates(text: str, lowered: str) -> Iterator[Day]:

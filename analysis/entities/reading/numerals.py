@@ -11,8 +11,9 @@ _SMALL = (
     "seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ADDS = {word: value for value, word in enumerate(_SMALL.split())}
-_ADDS |= {word: 20 + 10 * place for place, word in enumerate(_TENS.split())}
+_ADDS = {word: value for value, word in enumerate(_SMALL.split())} | {
+    word: 20 + 10 * place for place, word in enumerate(_TENS.split())
+}
 _MULTIPLIES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 NUMBER_WORDS = frozenset(_ADDS) | {"dozen", "hundred", "thousand"}
 
@@ -25,7 +26,10 @@ _DIGITS = {char: value for value, char in enumerate("零一二三四五六七八
 _PLACES = {"十": 10, "百": 100, "千": 1000}
 _GROUPS = {"万": 10**4, "亿": 10**8}
 HAN_DIGIT = "[零〇一二两三四五六七八九]"
-_HAN_NUMBER = rf"[一二两三四五六七八九十](?:[零一二两三四五六七八九十万亿]|百(?![分帕])|千(?![克米瓦卡帕]))*+(?:点{HAN_DIGIT}+[万亿]?)?"
+_HAN_NUMBER = (
+    r"[一二两三四五六七八九十](?:[零一二两三四五六七八九十万亿]|百(?![分帕])|千(?![克米瓦卡帕]))*+"
+    rf"(?:点{HAN_DIGIT}+[万亿]?)?"
+)
 _CHINESE = lazy(rf"(?<![第周期拜几])(百分之)?({_HAN_NUMBER})")
 _MEASURE_WORDS = frozenset("个件台张位名次条只本份套间家笔辆箱瓶盒人项种款单页批座架部篇股倍")
 

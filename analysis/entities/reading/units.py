@@ -1,7 +1,7 @@
 """Units of measure and currencies, as people and field names write them."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -120,6 +120,7 @@ def unit_named(word: str) -> Unit | None:
     return UNITS.get(word) or (UNITS.get(word[:-1]) if word.endswith("s") and len(word) > 2 else None)
 
 
+@cache
 def units_like(unit: Unit) -> list[Unit]:
     """The other units that this one can be converted from. Currencies need a rate, so they have none."""
     if unit.dimension == "money":
