@@ -96,7 +96,8 @@ def returned(span: Span) -> Json:
 
 
 def _event(span: Span, name: str) -> Fields:
-    return next((event.attributes for event in span.events if event.name == name), {})
+    found = [event.attributes for event in span.events if event.name == name]
+    return found[0] if found else {}
 
 
 def _entity(span: Span, kind: str) -> str | None:

@@ -61,7 +61,7 @@ class _Decoder:
         return agent.session.call is None and ("forkedFrom" in line or (time or self._opened_ns) < self._opened_ns)
 
     def _take(self, agent: Agent, line: Line, key: str, time: int | None, follows: str | None) -> None:
-        kind = line.get("type")
+        kind = as_dict(line.get("message")).get("role") or line.get("type")
         if kind in ("user", "assistant", "attachment") or (kind == "system" and "subtype" in line):
             agent.session.at(time)
         if kind == "user":

@@ -8,7 +8,7 @@ from ..payloads import parse_if_text
 from ..spans import Span
 from ..values import Json, as_dict, as_list, as_text, first, text_of
 from .format import self_contained_format
-from .iso_time import read_iso_time
+from .iso_time import check_times, read_iso_time
 from .scores import score_event
 
 Fields = dict[str, Json]
@@ -55,26 +55,29 @@ def _is_record(document: Fields) -> bool:
 
 def _read(document: Fields) -> Iterator[Span]:
     bare = 0
+    every: list[Fields] = []
     for record in [document] if _is_record(document) else map(as_dict, as_list(document.get("data"))):
         if "observations" not in record:
-            yield _span(_snake_cased(record), {}, [])
-        elif spans := list(_read_trace(record)):
-            yield from spans
+            every.append(_snake_cased(record))
+            yield _span(every[-1], {}, [])
+        elif observations := [_snake_cased(item) for item in as_list(record["observations"]) if isinstance(item, dict)]:
+            every += observations
+            yield from _read_trace(record, observations)
         else:
             bare += 1
     if bare:
         raise ValueError(f"{bare} Langfuse trace{'s' * (bare > 1)} without observations; fetch each trace by its id")
+    check_times(every)
 
 
-def _read_trace(record: Fields) -> Iterator[Span]:
+def _read_trace(record: Fields, observations: list[Fields]) -> Iterator[Span]:
     trace = _snake_cased(as_dict(record.get("trace")) or record)
-    observations = [_snake_cased(item) for item in as_list(record["observations"]) if isinstance(item, dict)]
     ids = {as_text(observation.get("id")) for observation in observations}
     tops = [item for item in observations if as_text(item.get("parent_observation_id")) not in ids] or observations
-    top = min(tops, key=lambda item: as_text(item.get("start_time")), default=None)
+    top = min(tops, key=lambda item: as_text(item.get("start_time")))
     scores: dict[str, list[Fields]] = {}
     for score in map(_snake_cased, map(as_dict, as_list(record.get("scores") or trace.get("scores")))):
-        scores.setdefault(as_text(score.get("observation_id") or (top or {}).get("id")), []).append(score)
+        scores.setdefault(as_text(score.get("observation_id") or top.get("id")), []).append(score)
     for observation in observations:
         observation["trace_id"] = observation.get("trace_id") or trace.get("id")
         yield _span(observation, trace if observation is top else {}, scores.get(as_text(observation.get("id")), []))

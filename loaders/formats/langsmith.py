@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..spans import Span
 from ..values import Json, as_dict, as_list, as_text, text_of
 from .format import self_contained_format
-from .iso_time import read_iso_time
+from .iso_time import check_times, read_iso_time
 from .scores import score_event
 
 Fields = dict[str, Json]
@@ -45,6 +45,7 @@ def _read(document: Fields) -> Iterator[Span]:
         span = _span(run, parent)
         waiting += [(child, span) for child in as_list(run.get("child_runs")) if isinstance(child, dict)]
         yield span
+    check_times(run for run, _ in waiting)
 
 
 def _span(run: Fields, parent: Span | None) -> Span:

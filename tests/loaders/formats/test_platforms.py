@@ -89,3 +89,12 @@ def test_each_of_langsmith_s_shapes_gives_the_same_tree(shape, tmp_path):
     run = only_run(tmp_path, shape(langsmith_runs(1)))
     assert [node.depth for node in run.tree] == [0] + [1] * 13
     assert (run.answer, run.input_tokens, run.start_ns) == (ANSWER, 700, 1_798_891_200 * 10**9)
+
+
+def test_a_time_in_another_form_is_reported_and_the_rest_loads(tmp_path):
+    download, runs = langfuse_trace(1), langsmith_runs(2)
+    download["observations"][0]["endTime"] = runs[0]["end_time"] = "01/02/2027 12:00"
+    (tmp_path / "both.jsonl").write_bytes(json_lines([download, *runs]))
+    loaded, problems = read_folder(tmp_path)
+    assert [run.answer for run in loaded.values()] == [ANSWER, ANSWER]
+    assert problems == ["the time '01/02/2027 12:00' is not in ISO 8601 form, and was left out"] * 2
