@@ -1,5 +1,6 @@
 """One line for a step or a span, and the mark of each kind of finding."""
 
+import re
 from collections.abc import Iterable
 
 from ..analysis.entities.claims import Claim
@@ -34,6 +35,7 @@ MARKS = {
     "recording_gap": ("○", "not recorded"),
 }
 
+_PROVIDER_OR_DATE = re.compile(r"^[\w.-]+/(?=\w)|[-@]20\d\d-?\d\d-?\d\d$")
 _LONGEST = 240
 _MOST_ARGUMENTS = 8
 _MOST_ENTITIES = 3
@@ -67,7 +69,9 @@ def step_label(step: Step, claims: Iterable[Claim] = ()) -> Line:
         case UserStep():
             return line(("user ", "dim"), (one_line(step.text, _LONGEST), "user"))
         case ModelStep():
-            return line((one_line(step.name, 60) or "model", "model"), *_outcome(step, claims))
+            return line(
+                (_PROVIDER_OR_DATE.sub("", one_line(step.name, 80)) or "model", "model"), *_outcome(step, claims)
+            )
         case ToolStep():
             return call_label(step.name, step.arguments)
         case RetrievalStep():

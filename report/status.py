@@ -10,6 +10,7 @@ from .units import counted
 
 _PROGRESS_CELLS = 8
 _SHORTEST_TITLE = 8
+_NAME = line(("agentsight", "focus"), "  ")
 _BULLET = line(("  · ", "dim"))
 
 
@@ -30,7 +31,8 @@ def status_line(
         line((time.strftime("%Z"), "dim")),
     ]
     right = joined("   ", parts)
-    name: Line = line(("agentsight", "focus"), "  ") if width - width_of(right) > 24 else ()
+    needed = _SHORTEST_TITLE + sum(map(len, snapshot.listening))
+    name = _NAME if width - width_of(right) > width_of(_NAME) + needed + 2 else ()
     room = max(width - width_of(name) - width_of(right) - 2, _SHORTEST_TITLE)
     title = one_line(" ".join([title, *snapshot.listening]))
     return spread((*name, (title if len(title) <= room else f"…{title[1 - room :]}", "")), right, width)

@@ -2,30 +2,30 @@
 
 from rich.style import Style
 
-# Red is never set against green: what is wrong is red or yellow, and what is new or supported is blue or cyan.
+# Of a terminal's colours, only red and magenta can be read on both a light ground and a dark one.
 TERMINAL_STYLES = {
     "dim": "dim",
     "strong": "bold",
     "rule": "dim",
     "heading": "bold",
-    "accent": "cyan",
-    "focus": "bold cyan",  # the title of the pane that has the keys
+    "accent": "magenta",
+    "focus": "bold magenta",  # the title of the pane that has the keys
     "bar": "",  # the header and the footer
     "cursor": "reverse not dim default",
     "selected": "bold",  # the cursor of a pane that does not have the keys
     "match": "reverse underline",
     "error": "bold red",
-    "warning": "bold magenta",
+    "warning": "bold red",
     "note": "dim",
     "user": "bold",
-    "model": "blue",
-    "tool": "cyan",
-    "retrieval": "cyan",
-    "harness": "magenta",
-    "key": "cyan",
+    "model": "magenta",
+    "tool": "",
+    "retrieval": "",
+    "harness": "italic",
+    "key": "",
     "literal": "",
     "lost": "red",
-    "added": "blue",
+    "added": "bold",
     "found": "underline",
     "computed": "underline italic",
     "unmatched": "bold reverse red",

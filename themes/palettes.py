@@ -56,7 +56,7 @@ def _styles(colours: Colours) -> dict[str, str]:
         "dim": ink(colours.dim),
         "strong": "bold",
         "rule": ink(colours.rule),
-        "heading": "bold",
+        "heading": f"bold {ink(colours.literal)}",
         "accent": ink(colours.accent),
         "focus": f"bold {ink(colours.accent)}",
         "bar": f"on {ink(colours.bar)}",

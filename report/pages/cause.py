@@ -7,7 +7,7 @@ from ..labels import glyph
 from ..lines import line
 from ..page import Page, Row, Section, remark, row
 from ..story import Story
-from .values import mention_line
+from .values import source_rows
 
 _MOST_FIELDS = 30
 
@@ -47,7 +47,6 @@ def _quiet(story: Story, diff_key: str) -> Iterator[Row]:
             f"A plausible wrong record leaves no sign: press {diff_key} to diff with a good run, or use --reference."
         )
         yield remark(advice + " The answer rests on:" * bool(fields))
-        for field in fields[:_MOST_FIELDS]:
-            yield row(*mention_line(run, field), lead=line(("← ", "dim")), link=field)
+        yield from source_rows(run, fields[:_MOST_FIELDS])
         if len(fields) > _MOST_FIELDS:
             yield remark(f"and {len(fields) - _MOST_FIELDS:,} more")

@@ -24,9 +24,13 @@ _MOST_MATCHES = 1000
 
 
 def detail_of(story: Story, entry: Entry, view: View) -> Detail:
-    draft = _draft(story, entry, view)
+    draft, told = _draft(story, entry, view), story.diagnosis
     draft.add(*evidence_sections(story, entry))
-    pinned = hop_rows(story, follow(story.run, view.mention, story.diagnosis.conversation)) if view.mention else ()
+    pinned = hop_rows(story, follow(story.run, view.mention, told.conversation, told.claims)) if view.mention else ()
+    if view.mention and view.mention.place == "reply":
+        # A sum can have more operands than there is room to pin.
+        draft.sections.insert(0, Section((), pinned[:-1]))
+        return Detail(Page(_title(story, entry, view), draft.sections, text=draft.text))
     page = Page(_title(story, entry, view), draft.sections, pinned=pinned, opens_at=draft.opens_at, text=draft.text)
     if view.mention is None:
         matches = tuple(islice(page.find(view.search), _MOST_MATCHES)) if view.search else ()

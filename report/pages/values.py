@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from rich.cells import cell_len
+
 from ...analysis.entities.claims import Claim, Hop, Mention
 from ...loaders.runs import Run
-from ..lines import Line, Piece, line, mark
+from ..lines import Piece, line, mark
 from ..page import Cell, LazyRows, Row, row
 from ..safe import one_line
 from ..story import Story
@@ -12,7 +14,7 @@ from ..story import Story
 _SIGNS: dict[str, Piece] = {"found": ("← ", "dim"), "computed": ("= ", "accent")}
 _UNSAID = {"found": "was given", "computed": "was computed", "unmatched": "is in nothing that the model saw"}
 _LONGEST_ROW = 2000
-_MOST_SOURCES = 6
+_WIDEST_COLUMN = 14
 
 
 def marked_rows(text: str, claims: Sequence[Claim]) -> LazyRows:
@@ -39,30 +41,38 @@ def claim_rows(story: Story, claims: Iterable[Claim]) -> list[Row]:
     """One row for each distinct value, the unmatched first."""
     distinct = {(claim.mention.text, claim.support): claim for claim in claims}
     ordered = sorted(distinct.values(), key=lambda claim: claim.support != "unmatched")
-    return [_claim_row(story.run, claim) for claim in ordered]
+    width = _column([claim.mention for claim in ordered])
+    return [_claim_row(story.run, claim, width) for claim in ordered]
 
 
 def hop_rows(story: Story, hop: Hop) -> list[Row]:
     """What is said about the value that is being followed, and the ways further back."""
-    lead = line(("  ← ", "dim"))
-    return [
-        row((one_line(hop.mention.text, 60), "match"), " ", hop.note),
-        *(row(*mention_line(story.run, source), lead=lead, link=source) for source in hop.sources[:_MOST_SOURCES]),
-    ]
+    return [row((one_line(hop.mention.text, 60), "match"), " ", hop.note), *source_rows(story.run, hop.sources), row()]
 
 
-def mention_line(run: Run, mention: Mention) -> Line:
-    return line((one_line(mention.text, 60), "strong"), "  ", (whereabouts(run, mention), "dim"))
+def source_rows(run: Run, sources: Sequence[Mention]) -> list[Row]:
+    width = _column(sources)
+    return [_value_row(_SIGNS["found"], one, "strong", width, _whereabouts(run, one), one) for one in sources]
 
 
-def whereabouts(run: Run, mention: Mention) -> str:
+def _column(mentions: Sequence[Mention]) -> int:
+    widths = (cell_len(mention.text) for mention in mentions)
+    return max((width for width in widths if width <= _WIDEST_COLUMN), default=0)
+
+
+def _value_row(sign: Piece, mention: Mention, style: str, width: int, said: str, link: object) -> Row:
+    text = one_line(mention.text, 60)
+    return row((text, style), " " * max(width - cell_len(text), 0), "  ", (said, "dim"), lead=(sign,), link=link)
+
+
+def _whereabouts(run: Run, mention: Mention) -> str:
     name = run.steps[mention.step].name if 0 <= mention.step < len(run.steps) else "an earlier turn"
     field = f" {mention.path}" if mention.path else ""
     return {
         "user": "the user's message",
         "system": "the system prompt",
         "history": f"an earlier turn{field}",
-        "result": f"{name}{field}",
+        "result": f"{name}{field}, step {mention.step + 1}",
         "raw": f"{name}{field}, which the model was not given",
         "document": f"a document from {name}",
         "arguments": f"the argument{field} of {name}",
@@ -71,18 +81,14 @@ def whereabouts(run: Run, mention: Mention) -> str:
     }[mention.place]
 
 
-def _claim_row(run: Run, claim: Claim) -> Row:
+def _claim_row(run: Run, claim: Claim, width: int) -> Row:
     source = claim.only_in_raw or (claim.sources[0] if claim.support == "found" and claim.sources else None)
     if source:
-        said = f"{'only in' if claim.only_in_raw else 'from'} {whereabouts(run, source)}"
+        said = f"{'only in' if claim.only_in_raw else 'from'} {_whereabouts(run, source)}"
     else:
         said = claim.arithmetic or claim.conflict or _UNSAID[claim.support]
     is_alarm = claim.support == "unmatched" and not claim.doubt
     sign = ("? ", "warning" if is_alarm else "dim") if claim.support == "unmatched" else _SIGNS[claim.support]
-    return row(
-        (one_line(claim.mention.text, 60), "warning" if is_alarm else "strong"),
-        "  ",
-        (f"{said}; {claim.doubt}" if claim.doubt else said, "dim"),
-        lead=(sign,),
-        link=source or (claim.mention if claim.sources else None),
-    )
+    said = f"{said}; {claim.doubt}" if claim.doubt else said
+    link = source or (claim.mention if claim.sources else None)
+    return _value_row(sign, claim.mention, "warning" if is_alarm else "strong", width, said, link)

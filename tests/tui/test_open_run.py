@@ -51,7 +51,7 @@ async def test_a_value_is_followed_back_hop_by_hop_and_escape_retraces(tmp_path)
         assert "2 × 412.5" in user.line_with("= $1,150")
 
         await user.press("enter")
-        await user.click("412.5  get_part", times=2)
+        await user.click("get_part price, step", times=2)
         assert "get_part" in user.line_with("Step ")
         assert user.style_of("412.5").reverse
 

@@ -67,7 +67,7 @@ class Pane(Canvas):
 
     def _title(self, width: int) -> Line:
         rule = ("━", "accent") if self.is_active else ("─", "rule")
-        caption = tuple((text, style or ("focus" if self.is_active else "heading")) for text, style in self.caption)
+        caption = tuple((text, style or ("focus" if self.is_active else "strong")) for text, style in self.caption)
         start: Line = (("├", "rule"), rule) if self._has_edge else (rule,)
         remark: Line = ((" ", ""), *self.remark, (" ", ""), rule) if self.remark else ()
         return spread((*start, (" ", ""), *caption, (" ", "")), remark, width, rule)

@@ -46,9 +46,6 @@ class TextPane(Pane):
         else:
             self._top, self.selected = (0, 0), None
             self.reveal(page.start)
-            ways_on = [index for index in range(-len(page.pinned), 0) if page[index].link is not None]
-            self.selected = ways_on[0] if ways_on else self.selected
-            self.redraw()
 
     def reveal(self, index: int) -> None:
         """Bring a row on screen, and select it if it is a link."""
@@ -87,6 +84,9 @@ class TextPane(Pane):
             lines += [self._as_shown(index, shown) for shown in of_row]
             self._shown += [index] * len(of_row)
             index, skipped = index + 1, 0
+        if self.is_active and self.selected is None and (links := self._links_on_screen()):
+            self.selected = links[0]
+            return self.body()
         return lines
 
     def extent(self) -> tuple[int, int, int]:
@@ -136,16 +136,11 @@ class TextPane(Pane):
     def do_enter(self) -> None:
         if self.link is not None:
             self._chosen(self.link)
-        elif links := self._links_on_screen():
-            self._select(links[0])
-            self._chosen(self.link)
 
     def _step(self, direction: int) -> None:
         links = self._links_on_screen()[::direction]
         if self.selected is not None:
             links = [index for index in links if (index - self.selected) * direction > 0]
-        elif direction < 0:
-            links = []
         if links:
             self._select(links[0])
         else:
@@ -187,8 +182,8 @@ class TextPane(Pane):
         return self._laid_out[key]
 
     def _lay_out(self, row: Row) -> list[Line]:
-        """Where there is room, a blank line sets a heading off, and it needs no rule."""
-        if row.is_heading and row.right is None and self.body_height >= _TALL:
+        """A heading over one column has no rule, which would look like the start of another pane."""
+        if row.is_heading and row.right is None:
             return [fit(row.left.text, self.body_width)]
         return lay_out(row, self.body_width, self.pattern)
 
