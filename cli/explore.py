@@ -4,7 +4,7 @@ import gc
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -70,8 +70,8 @@ def open_(setup: Setup, sources: tuple[str, ...], redact: bool) -> None:
     Without a terminal, print the run, or the findings of several.
     """
     setup.redact = redact
-    paths, prefixes = zip(*map(split_run, sources), strict=True)
-    prefix = next(filter(None, prefixes), None)
+    named = [split_run(source) for source in sources]
+    paths, prefix = [path for path, _ in named], next((run for _, run in named if run), None)
     if sys.stdout.isatty():
         settings = setup.settings
         explore(setup.store(paths), settings.screen, title=_title(paths), run=prefix, redaction=settings.redaction)
@@ -123,7 +123,7 @@ def explore(
         raise click.exceptions.Exit(app.return_code)
 
 
-def _title(sources: tuple[str, ...]) -> str:
+def _title(sources: Sequence[str]) -> str:
     """A URL may hold a password."""
     names = ["standard input" if one == "-" else re.sub(r"(?<=://)[^/]*@|(?<=\w)\?\w+=.*", "", one) for one in sources]
     return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1} more"

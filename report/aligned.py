@@ -61,7 +61,11 @@ class Aligned:
         self._add(rows, LazyRows(len(rows), lambda n: make(rows[n]), lambda n: self.left.searchable(rows[n])), differs)
 
     def _add_same(self, rows: range) -> None:
-        self._add_left(rows, lambda index: Row(*[self.left.cell(index, sign=_SAME)] * 2), differs=False)
+        def twice(index: int) -> Row:
+            cell = self.left.cell(index, sign=_SAME)
+            return Row(cell, cell)
+
+        self._add_left(rows, twice, differs=False)
 
     def _add_pairs(self, left: range, right: range, differs: bool) -> None:
         def make(number: int) -> Row:

@@ -41,13 +41,16 @@ class LazyRows:
     def __init__(self, length: int, make: Callable[[int], Row], text: Callable[[int], str] | None = None) -> None:
         self._length = length
         self._make = make
-        self.text = text or (lambda index: _words(make(index)))
+        self._text = text
 
     def __len__(self) -> int:
         return self._length
 
     def __getitem__(self, index: int, /) -> Row:
         return self._make(range(self._length)[index])
+
+    def text(self, index: int) -> str:
+        return self._text(index) if self._text else _words(self._make(index))
 
 
 class Section(Struct, frozen=True):

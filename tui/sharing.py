@@ -55,7 +55,7 @@ def _hand_over(screen: "PaneScreen", program: Callable[[str], object]) -> None:
     if not (text := _text(screen)):
         return
     # Ctrl-C is meant for the other program.
-    on_interrupt = signal.signal(signal.SIGINT, lambda *_: None)
+    on_interrupt = signal.signal(signal.SIGINT, lambda _number, _frame: None)
     try:
         with screen.shell.suspend():
             try:

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 
 from ...analysis.entities.claims import Claim, Hop, Mention
 from ...loaders.runs import Run
-from ..lines import Piece, line, mark
+from ..lines import Line, Piece, line, mark
 from ..page import Cell, LazyRows, Row, row
 from ..safe import one_line
 from ..story import Story
@@ -53,6 +53,10 @@ def hop_rows(story: Story, hop: Hop) -> list[Row]:
 def source_rows(run: Run, sources: Sequence[Mention]) -> list[Row]:
     width = _column(sources)
     return [_value_row(_SIGNS["found"], one, "strong", width, _whereabouts(run, one), one) for one in sources]
+
+
+def mention_line(run: Run, mention: Mention) -> Line:
+    return source_rows(run, [mention])[0].left.text
 
 
 def _column(mentions: Sequence[Mention]) -> int:
