@@ -2,11 +2,9 @@
 
 import json
 import subprocess
-import sys
 import time
-from pathlib import Path
 
-COMMAND = str(Path(sys.executable).with_name("agentsight-tui"))
+from terminal import COMMAND
 
 
 def until(condition, seconds=60):
@@ -42,7 +40,7 @@ def command(*arguments, **options):
 def checked(*arguments, **options):
     """What `check --json` says of each run, by id, apart from where the run came from."""
     result = command("check", "--json", *arguments, **options)
-    assert (result.returncode in (0, 1), result.stderr.decode()) == (True, "")
+    assert result.returncode in (0, 1) and not result.stderr, result.stderr.decode()
     return without_sources(result.stdout.splitlines())
 
 

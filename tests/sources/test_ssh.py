@@ -5,6 +5,7 @@ import random
 import shutil
 import subprocess
 import time
+import uuid
 
 import pytest
 from source_checks import files_of, lines_of, span_lines, until
@@ -27,7 +28,7 @@ def copied(feed):
 
 def shows(feed, content):
     until(lambda: len(lines_of(feed.folder)) >= content.count(b"\n") and feed.state().caught_up)
-    until(lambda: all(path.read_bytes().endswith(b"\n") for path in files_of(feed.folder)))
+    until(lambda: all(path.read_bytes()[-1:] in b"\n" for path in files_of(feed.folder)))
     assert lines_of(feed.folder) == sorted(content.splitlines())
 
 
@@ -45,8 +46,10 @@ def test_a_folder_is_copied_with_its_layout_and_labelled_as_on_the_host(home, st
     (home / "traces/deep").mkdir(parents=True)
     (home / "traces/a.jsonl").write_bytes(span_lines(0, 3))
     (home / "traces/deep/b.binpb").write_bytes(binary := bytes(range(256)) * 40)
+    (home / "traces/empty").touch()
     feed = start_feed("prod:traces")
-    assert copied(feed) == {"prod:traces/a.jsonl": span_lines(0, 3), "prod:traces/deep/b.binpb": binary}
+    expected = {"a.jsonl": span_lines(0, 3), "deep/b.binpb": binary, "empty": b""}
+    assert copied(feed) == {f"prod:traces/{name}": content for name, content in expected.items()}
     assert (feed.folder / "deep/b.binpb").exists()
 
 
@@ -142,6 +145,16 @@ def test_the_files_that_a_log_refers_to_come_before_it(home, start_feed):
         os.utime(home / name, (time_, time_))
     copied(feed := start_feed("prod:"))
     assert [path.name for path in feed._mirror.origins] == ["a.txt", "session.jsonl", "other.jsonl"]
+
+
+@pytest.mark.parametrize("times", [(1, 2, 3), (1, 3, 2), (2, 3, 1), (3, 1, 2)])
+def test_a_log_comes_after_the_one_that_it_was_forked_from(home, start_feed, times):
+    ids = [str(uuid.UUID(int=number)) for number in range(3)]
+    for parent, own, time_ in zip([None, *ids], ids, times, strict=False):
+        (home / f"log-{own}.jsonl").write_text(json.dumps({"id": own, "parent": parent}))
+        os.utime(home / f"log-{own}.jsonl", (time_, time_))
+    copied(feed := start_feed("prod:"))
+    assert [path.name for path in feed._mirror.origins] == [f"log-{own}.jsonl" for own in ids]
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,8 @@ class Copy:
         self.file = file
         self.name = name
         self.pieces = [Piece(0, None)]
+        self.priority = 0
+        self.waits_for: list[Copy] = []
         self.compared: tuple[int, int] | None = None  # the size and time at which the end was last read
 
     def cut(self, line_starts: Sequence[int]) -> None:

@@ -1,6 +1,5 @@
 """Keeps a local folder up with a host's files, newest first. It holds no connection, so a new one carries on."""
 
-import posixpath
 from collections.abc import Callable
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from ..feed import Window
 from .copies import Copy, Piece, create_under
 from .host import Host, Moved, Range, RemoteFile, Unreadable
 from .layout import HEAD_BYTES, LARGE_BYTES, Layout, cut_offsets, layout_of
+from .order import by_urgency, give_way
 from .selection import Folder, Named
 
 _BATCH_BYTES = 2 << 20
@@ -59,9 +59,9 @@ class Mirror:
             if copy := self._copies.get(identity):
                 copy.file = file
             elif not self._is_too_old(file):
-                self._unplanned.add(self._begin(file))
+                self._begin(file)
         present = [copy for identity, copy in self._copies.items() if identity in listed]
-        self._behind = _by_urgency([copy for copy in present if copy.next_read(1)])
+        self._behind = by_urgency([copy for copy in present if copy.next_read(1)])
         self.is_stale = bool(self._absent)
 
     def copy_some(self, host: Host) -> None:
@@ -101,6 +101,8 @@ class Mirror:
         elif not piece.continues_with(result) or (piece.stop and len(result) < wanted.stop - wanted.start):
             self._abandon(copy, "overwritten", sum(old.stop - old.position for old in copy.pieces if old.stop))
             self._wait_for_next_look(copy)
+        elif not wanted.start and give_way(copy, result, self._behind):
+            self._behind = by_urgency(self._behind)
         else:
             if len(result) < wanted.stop - wanted.start:
                 copy.file = replace(copy.file, size=wanted.start + len(result))
@@ -116,9 +118,12 @@ class Mirror:
         if piece.stop is None:
             copy.compared = copy.file.size, copy.file.modified
 
-    def _begin(self, file: RemoteFile) -> Copy:
+    def _begin(self, file: RemoteFile) -> None:
         copy = self._copies[file.identity] = Copy(file, file.path.removeprefix(self._selection.folder).lstrip("/"))
-        return copy
+        if file.size:
+            self._unplanned.add(copy)
+        else:  # that it exists can matter: a subagent's log nests under its parent's, however empty
+            self._store(copy, copy.pieces[0], b"")
 
     def _wait_for_next_look(self, copy: Copy) -> None:
         self._behind.remove(copy)
@@ -132,15 +137,3 @@ class Mirror:
 
     def _is_too_old(self, file: RemoteFile) -> bool:
         return file.modified < self._oldest and file.size > LARGE_BYTES and isinstance(self._selection, Folder)
-
-
-def _by_urgency(copies: list[Copy]) -> list[Copy]:
-    """Oldest first. The side files in `session/` count as just newer than `session.jsonl`, which refers to them."""
-    times = {posixpath.splitext(copy.name)[0]: copy.file.modified for copy in copies}
-
-    def urgency(copy: Copy) -> tuple[int, bool, bool, int]:
-        owners = [times[owner] for owner in map(str, Path(copy.name).parents) if owner in times]
-        modified = copy.file.modified
-        return max(owners, default=modified), bool(owners), not copy.name.endswith(".jsonl"), modified
-
-    return sorted(copies, key=urgency)
