@@ -34,11 +34,11 @@ def export_from_python(spans, url):
     module = pytest.importorskip(f"opentelemetry.exporter.otlp.proto.{protocol}.trace_exporter")
     with patch.dict(os.environ, _environment(url), clear=True):
         exporter = module.OTLPSpanExporter()
-    assert exporter.export([_readable(span) for span in spans]).name == "SUCCESS"
+    assert exporter.export([readable(span) for span in spans]).name == "SUCCESS"
     exporter.shutdown()
 
 
-def _readable(span):
+def readable(span):
     from opentelemetry.sdk.resources import Resource
     from opentelemetry.sdk.trace import Event, ReadableSpan
     from opentelemetry.sdk.util.instrumentation import InstrumentationScope
