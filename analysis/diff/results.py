@@ -2,11 +2,13 @@
 
 import re
 
+from msgspec.structs import replace
+
 from ...loaders.envelopes import Call
 from ...loaders.values import Json, as_text
 from ..drift import Drift, drift
-from ..outcomes import error_in
-from ..shapes import shape_of
+from ..outcomes import error_in, is_empty
+from ..shapes import Shape, shape_of
 from ..volatile import steady
 from .changes import Change
 from .values import join, value_changes
@@ -21,9 +23,17 @@ def result_changes(a: Call, b: Call, has_one_recorder: bool) -> list[Change] | N
     changes = value_changes("tool_result", a.name, a.result, b.result)
     if not changes or not all(isinstance(call.result, (dict, list)) and not error_in(call.result) for call in (a, b)):
         return changes
-    drifts = _drifts(a.result, b.result)
-    renamed = [each for each in drifts if each.kind == "renamed"]
-    return [_schema_change(a.name, each) for each in drifts] + _without_renames(a.name, changes, renamed)
+    before, after = shape_of(steady(a.result)), shape_of(steady(b.result))
+    drifts = _drifts(before, after)
+    changes = _without_renames(a.name, changes, [each for each in drifts if each.kind == "renamed"])
+    if not (is_empty(a.result) or is_empty(b.result)):
+        # A field that one result has nowhere is a matter of shape. One that only some items lack is not.
+        lone = {join(a.name, path) for path in before.keys() ^ after.keys() if not path.endswith("[]")}
+        changes = [
+            replace(change, area="result_schema") if change.how != "changed" and _field(change.path) in lone else change
+            for change in changes
+        ]
+    return [_schema_change(a.name, each) for each in drifts] + changes
 
 
 def delivery_changes(a: Call, b: Call, *, compares_text: bool) -> list[Change]:
@@ -67,10 +77,8 @@ def _failure(call: Call) -> str | None:
     return lines[-1] if lines[0].startswith("Traceback") else lines[0]
 
 
-def _drifts(a: Json, b: Json) -> list[Drift]:
-    """A field that is gone from a list's items or from a table is a change of values, which are reported anyway."""
-    before, after = shape_of(steady(a)), shape_of(steady(b))
-    # Asked both ways round, so that swapping the sides mirrors the answer.
+def _drifts(before: Shape, after: Shape) -> list[Drift]:
+    """Renamed and retyped fields. Asked both ways round, so that swapping the sides mirrors the answer."""
     back = {(each.now, each.path) for each in drift(after, before) if each.kind == "renamed"}
     retyped = {each.path for each in drift(after, before) if each.kind == "retyped"}
     return [

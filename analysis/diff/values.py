@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from ...loaders.values import Json, encode
 from ..volatile import steady
 from .changes import Area, Change
@@ -26,6 +28,8 @@ def _plain(value: Json) -> Json:
 
 
 def join(path: str, key: str) -> str:
+    if key.startswith("["):
+        return path + key
     return f"{path}.{key}" if path and key else path or key
 
 
@@ -67,11 +71,16 @@ class _Walk:
         yield from (Change(self._area, join(path, key), None, b[key], "added") for key in new)
 
     def _of_lists(self, path: str, key: str, a: list[Json], b: list[Json]) -> Iterator[Change]:
-        keys_a, keys_b = ([self._substance(key, item) for item in items] for items in (a, b))
+        # Taking the noise out is slow, so the items that the lists start and end with are set aside first.
+        exact_a, exact_b = list(map(encode, a)), list(map(encode, b))
+        head = Prefix.similarity(exact_a, exact_b)
+        tail = Postfix.similarity(exact_a[head:], exact_b[head:])
+        keys_a, keys_b = ([self._substance(key, item) for item in side[head : len(side) - tail]] for side in (a, b))
         if keys_a != keys_b and sorted(keys_a) == sorted(keys_b):
             yield Change(self._area, path, a, b, "moved")
             return
-        for in_a, in_b in unequal_pairs(keys_a, keys_b):
+        for pair in unequal_pairs(keys_a, keys_b):
+            in_a, in_b = (None if place is None else head + place for place in pair)
             if in_a is not None and in_b is not None:
                 yield from self.changes(f"{path}[{in_b}]", key, a[in_a], b[in_b])
             elif in_a is not None:

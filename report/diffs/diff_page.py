@@ -176,7 +176,7 @@ def _label(change: Change, step: Entry) -> str:
     match change.area:
         case "tool_arguments":
             return f"argument {field}".strip()
-        case "result_schema":
+        case "result_schema" if change.how == "changed":
             return "field name" if field == change.before else f"type of {field or 'the result'}"
         case "delivery":
             return field or "delivery"

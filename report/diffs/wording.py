@@ -83,7 +83,7 @@ def change_line(change: Change) -> Line:
     if change.area == "path":
         call = as_dict(change.after or change.before)
         return line(show_call(change.path, call.get("arguments", call.get("query"))), " ", (change.how, "strong"))
-    if change.area == "result_schema":
+    if change.area == "result_schema" and change.how == "changed":
         return line(*where, "became ", (as_text(change.after), "added"))
     change = readable(change)
     match change.how:

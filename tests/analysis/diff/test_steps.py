@@ -113,6 +113,17 @@ def test_a_renamed_field_is_a_change_of_shape_and_its_values_are_still_compared(
     ]
 
 
+def test_a_field_that_went_is_a_change_of_shape_unless_other_items_still_have_it():
+    def listing(*items):
+        return asked().call("list", {}, list(items)).reply("Done.")
+
+    whole = listing({"n": 1, "note": "a"}, {"n": 2, "note": "b"})
+    assert changes(between(whole, listing({"n": 1}, {"n": 2, "note": "b"}))) == [
+        ("tool_result", "list[0].note", "removed")
+    ]
+    assert {change.area for change in between(whole, listing({"n": 1}, {"n": 2})).changes} == {"result_schema"}
+
+
 def test_a_result_that_was_cut_on_its_way_to_the_model():
     result = '{"sky": "clear", "high": 26, "storm": "afternoon"}'
     a, b = (asked().call("weather", {}, result, injected=given).reply("Done.") for given in (result, result[:25]))
