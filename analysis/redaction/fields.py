@@ -67,7 +67,8 @@ def _table_rows(text: str) -> Iterator[Group]:
 
 
 def _cells(row: str, mark: str) -> list[str]:
-    return [cell.strip(" *") for cell in next(csv.reader([row.replace("\r", "").strip(" |")], delimiter=mark), [])]
+    lines = csv.reader([row.replace("\r", "").strip(" |")], delimiter=mark)
+    return [cell.strip(" *") for cells in lines for cell in cells]
 
 
 def _objects(text: str) -> list[Group]:

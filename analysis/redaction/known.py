@@ -8,42 +8,15 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from .dates import read_date, spellings
 from .fields import CUT_MARK
+from .forms import parts_of, spellings_of, stands_out
 from .placeholders import PLACEHOLDER
+from .surroundings import IS_KEY, TOKEN, is_a_name_here, is_delimited, key_before
 
-_HAN = "\u2e80-\ud7ff"  # written without spaces, so each character is a token
-_LETTER = rf"[^\W\d_{_HAN}]"
-_TOKEN = re.compile(rf"{_LETTER}+|\d+|[{_HAN}]")
-_ALPHANUMERIC = re.compile(rf"[^\W_{_HAN}]")
-_KEY_BEFORE = re.compile(r"""(\w[\w.-]*)["'*]*\s*[:=：][\s*]*\[?\s*["']?$""")
-_IS_KEY = re.compile(r"""["']\s*:""")
 _AT_A_CUT = re.compile(rf""" *+(?=["'\n]|\Z|{CUT_MARK.pattern})""", re.IGNORECASE)
-_BESIDE_A_DAY = re.compile(r"(?<=\d )|(?<=\d[a-z]{2} )|(?<=\d[a-z]{2} of )|\w+,? \d")
-
-# Masking these everywhere would rewrite a trace's own structure, or half of its prose.
-_EVERYDAY = frozenset(
-    re.split(
-        r"\s+",
-        """user assistant system tool human model agent function text content message role type name value result
-        error success status data input output string object number chat stop json test tests admin root guest
-        default example customer support service app dev home main shared runner ubuntu node the and not for
-        van von der bin new first last password secret token address email""",
-    )
-)
 _NO_VALUE = frozenset(
     re.split(r"\s+", " null none nil true false unknown undefined n/a required redacted localhost 127.0.0.1 0.0.0.0")
 )
-# Names that are also words are masked only where they are capitalised.
-_ALSO_WORDS = frozenset(
-    re.split(
-        r"\s+",
-        """will may mark bill grace hope rose brown white black green gray grey young long king price page park hill
-        wood stone love summer june april august max art frank jack pat rob sue ray dawn joy faith chase cook baker
-        hall lane west north south day bell ward rich little short best strong field rice cross case banks""",
-    )
-)
-_MONTHS = frozenset(("april", "may", "june", "august"))
 
 
 class Known(Struct):
@@ -73,29 +46,29 @@ class KnownValues:
         if value.lower() in self._keep:
             return
         key = key.rpartition(" ")[2]
-        parts = [part for piece in PLACEHOLDER.sub("\0", value).split("\0") for part in _parts(kind, piece)]
+        parts = [part for piece in PLACEHOLDER.sub("\0", value).split("\0") for part in parts_of(kind, piece)]
         if is_cut and parts:
             last = parts.pop().lower()
             if not last.startswith("["):
                 self._put(last, Known(_shown(kind), last, {key}, len(last) >= 4 or bool(parts), "start"))
         for part in parts:
-            identity, others = _spellings(kind, part)
+            identity, others = spellings_of(kind, part)
             for spelling in (part.lower(), *others):
-                is_distinctive = kind in self._own_kinds or _is_distinctive(kind, spelling)
+                is_distinctive = kind in self._own_kinds or stands_out(kind, spelling)
                 self._put(spelling, Known(_shown(kind), identity, {key}, is_distinctive))
 
     def add_remnants(self, befores: set[tuple[str, bool]], afters: set[str]) -> None:
         """Learn what is left of known values just before cuts, each certain or only possible, and just after."""
         whole = sorted(text for text, known in self._values.items() if known.part == "whole" and known.is_distinctive)
         for before, is_certain in befores:
-            starts = (before[token.start() :] for token in _TOKEN.finditer(before))
+            starts = (before[token.start() :] for token in TOKEN.finditer(before))
             if found := _first_continued(starts, whole, least=4 if is_certain else 7):
                 remnant, kind = found[0], self._values[found[1]].kind
                 if kind != "BIRTH_DATE" or len(remnant) > len("1990-01"):
                     self._put_remnant(Known(kind, remnant, set(), True, "start"), is_certain)
         backwards = sorted(text[::-1] for text in whole) if afters else []
         for after in afters:
-            ends = (after[: token.end()][::-1] for token in reversed(list(_TOKEN.finditer(after))))
+            ends = (after[: token.end()][::-1] for token in reversed(list(TOKEN.finditer(after))))
             if found := _first_continued(ends, backwards, least=4):
                 kind = self._values[found[1][::-1]].kind
                 self._put_remnant(Known(kind, found[0][::-1], set(), True, "end"), is_certain=True)
@@ -108,7 +81,7 @@ class KnownValues:
         self._put(remnant.identity, remnant)
 
     def _put(self, spelling: str, known: Known) -> None:
-        first = _TOKEN.search(spelling)
+        first = TOKEN.search(spelling)
         if first is None or spelling in self._keep:
             return
         earlier = self._values.get(spelling)
@@ -132,11 +105,11 @@ class KnownValues:
         lower = text.lower()
         if len(lower) != len(text):
             lower = "".join(character.lower()[0] for character in text)
-        if self._extents.keys().isdisjoint(_TOKEN.findall(lower)):
+        if self._extents.keys().isdisjoint(TOKEN.findall(lower)):
             return
         masked = {place for match in PLACEHOLDER.finditer(text) for place in range(*match.span())}
         done = 0
-        for token in _TOKEN.finditer(lower):
+        for token in TOKEN.finditer(lower):
             for offset, length in self._extents.get(token[0], ()):
                 start, end = token.start() - offset, token.start() - offset + length
                 if start >= done and start not in masked and (known := self._at(text, start, lower[start:end], key)):
@@ -152,64 +125,8 @@ class KnownValues:
         return None
 
 
-def whole_tokens(text: str, start: int, end: int) -> str:
-    """The text from `start` to `end`, widened so that it splits no word or number."""
-    while start and _joined(text, start):
-        start -= 1
-    while end < len(text) and _joined(text, end):
-        end += 1
-    return text[start:end]
-
-
-def key_before(text: str, place: int) -> str:
-    match = _KEY_BEFORE.search(text, max(0, place - 70), place)
-    return match[1] if match else ""
-
-
-def _joined(text: str, place: int) -> bool:
-    return bool(_ALPHANUMERIC.match(text, place - 1) and _ALPHANUMERIC.match(text, place))
-
-
 def _shown(kind: str) -> str:
     return "SECRET" if kind == "PASSWORD" else kind
-
-
-def _parts(kind: str, value: str) -> list[str]:
-    """The pieces that may turn up apart: the words of a name, the lines of an address, the cookies in a header."""
-    if kind == "NAME":
-        parts = [word.strip(".") for word in re.split(r"[\s,]+", value) if not re.fullmatch(r"(?:Mr?s?|Dr)\.", word)]
-    elif kind == "ADDRESS":
-        lines = re.split(r"\s*[,\n，]\s*", value)
-        parts = [re.sub(r"^[A-Z]{2} (?=\d{4})", "", line) for line in lines if not re.fullmatch("[A-Z]{2,3}", line)]
-    elif kind == "SECRET" and re.match(r"[\w-]+=[^=]", value):
-        parts = [value, *re.findall(r"=([^\s;]{8,})", value)][::-1]
-    elif kind == "SECRET":
-        parts = [re.sub(r"^(?:Basic|Bearer|Token) +", "", value)]
-    else:
-        parts = [value]
-    return [stripped for part in parts if (stripped := part.strip().rstrip("\\"))]
-
-
-def _spellings(kind: str, value: str) -> tuple[str, set[str]]:
-    """What makes two spellings one value, and the other spellings to look out for."""
-    if kind == "BIRTH_DATE" and (when := read_date(value)):
-        return when.isoformat(), spellings(when)
-    if kind in ("PHONE", "CARD") and len(digits := re.sub(r"\D", "", value)) >= 7:
-        if kind == "CARD":
-            return digits, {digits, *(mark.join(re.findall(r"\d{1,4}", digits)) for mark in " -")}
-        local = digits[-10:]
-        return digits[-9:], {digits, local, *(mark.join((local[:3], local[3:6], local[6:])) for mark in " -.")}
-    return value.lower(), set()
-
-
-def _is_distinctive(kind: str, spelling: str) -> bool:
-    if spelling in _EVERYDAY:
-        return False
-    if spelling.isdigit():
-        return len(spelling) > 4 or (len(spelling) == 4 and kind == "PASSWORD")
-    if kind == "SECRET" and spelling.isalpha():
-        return len(spelling) >= 12
-    return len(spelling) >= (2 if kind == "NAME" or not spelling.isascii() else 3)
 
 
 def _first_continued(candidates: Iterator[str], values: list[str], least: int) -> tuple[str, str] | None:
@@ -224,7 +141,7 @@ def _first_continued(candidates: Iterator[str], values: list[str], least: int) -
 def _stands_at(known: Known, text: str, start: int, end: int, key: str) -> bool:
     """Whether these characters are the value, and not part of another word or number, or an everyday word."""
     written = text[start:end]
-    if not _is_delimited(text, start, end):
+    if not is_delimited(text, start, end):
         return False
     if known.part == "start" and len(written) < 8 and not _AT_A_CUT.match(text, end):
         return False
@@ -233,25 +150,6 @@ def _stands_at(known: Known, text: str, start: int, end: int, key: str) -> bool:
         return True
     if not known.is_distinctive or (under and written.isdigit() and "tokens" in under.lower()):
         return False
-    if written.isalpha() and written.islower() and _IS_KEY.match(text, end):
+    if written.isalpha() and written.islower() and IS_KEY.match(text, end):
         return False
-    return known.kind != "NAME" or _is_a_name_here(written, text, start)
-
-
-def _is_delimited(text: str, start: int, end: int) -> bool:
-    """A long value may be run together with another kind of token, as in `tel13800138000`; a short one may not."""
-    is_long = end - start >= (5 if text[start:end].isalpha() else 8)
-    for edge in (start, end):
-        if edge and _joined(text, edge) and not (is_long and text[edge - 1].isdigit() != text[edge].isdigit()):
-            return False
-    in_decimal = re.fullmatch(r"\d\.\d", text[max(0, start - 2) : start + 1]) or re.match(
-        r"\d\.\d", text[end - 1 :][:3]
-    )
-    return not (in_decimal and text[start:end].isdigit())
-
-
-def _is_a_name_here(written: str, text: str, start: int) -> bool:
-    lower = written.lower()
-    if lower in _MONTHS and _BESIDE_A_DAY.match(text, start):
-        return False
-    return not (written.islower() and (lower in _ALSO_WORDS or len(written) <= 2))
+    return known.kind != "NAME" or is_a_name_here(written, text, start)

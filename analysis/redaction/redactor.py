@@ -7,10 +7,11 @@ from ...loaders.values import Json, decode
 from .escapes import Original, unescaped
 from .fields import CUT_MARK, Field, Group, groups_in
 from .keys import sensitive
-from .known import Known, KnownValues, key_before, whole_tokens
+from .known import Known, KnownValues
 from .patterns import PATTERNS, Pattern, recognise
 from .placeholders import PLACEHOLDER, placeholder
 from .settings import RedactionSettings
+from .surroundings import key_before, whole_tokens
 
 _NUMBER_IN_JSON = re.compile(r"""(["'])\s*:\s*(?:\[[\d\s,.]*)?$""")
 _END_OF_NUMBER = re.compile(r"\s*(?:[,}\]]|$)")
