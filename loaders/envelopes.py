@@ -19,6 +19,7 @@ from .values import Json, as_dict, as_int, decode
 FORMAT = "agentsight-envelope"
 VERSION = 1
 
+_END_BYTES = 1024
 _DECLARATION = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
 
 
@@ -110,15 +111,18 @@ def read_envelope(path: Path) -> Envelope | None:
     if not path.is_file():
         return None
     try:
+        # Only the ends are looked at, since a trace may be gigabytes long. Another program may have moved the keys.
         with path.open("rb") as file:
-            start = file.read(1024)
-            encoding = detect_encoding(start)
-            if not _DECLARATION.search(start.decode(encoding, "replace")):
-                return None
-            document = as_dict(decode((start + file.read()).decode(encoding)))
+            start = file.read(_END_BYTES)
+            file.seek(max(path.stat().st_size - _END_BYTES, 0))
+            ends = start + file.read(_END_BYTES)
+        encoding = detect_encoding(start)
+        if not _DECLARATION.search(ends.decode(encoding, "replace")):
+            return None
+        document = as_dict(decode(path.read_bytes().decode(encoding)))
         if (as_int(document.get("version")) or 0) > VERSION:
             raise InputError(f"{path}: a later release saved this envelope; upgrade agentsight-tui to read it")
-        return msgspec.convert(document, Envelope)
+        return msgspec.convert(document, Envelope, strict=False)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except ValueError as error:

@@ -36,7 +36,7 @@ def test_an_envelope_is_saved_as_the_same_bytes_each_time_and_read_back_equal(tm
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_file_that_another_program_saved_again_is_the_same_envelope(tmp_path, encoding):
-    text = json.dumps(json.loads(VERSION_1.read_bytes()), indent="\t", sort_keys=True)
+    text = json.dumps(dict(reversed(json.loads(VERSION_1.read_bytes()).items())), indent="\t")
     path = tmp_path / "saved.json"
     path.write_text(text, encoding=encoding, newline="\r\n")
     assert read_envelope(path) == read_envelope(VERSION_1)
