@@ -33,9 +33,13 @@ def _other_weekday(day: Day, fact: Fact) -> str | None:
 
 
 def _other_unit(number: Quantity, fact: Fact) -> str | None:
-    if number.unit and (unit := fact.unit) and contradict(number.unit, unit):
-        return f"is in {unit.symbol} in the data, not in {number.unit.symbol}"
-    return None
+    recorded = fact.entity
+    if not isinstance(recorded, Quantity) or not (unit := fact.unit) or not contradict(number.unit, unit):
+        return None
+    if recorded.unit is None:
+        return f"has another unit in the data, where it is the {fact.cell.field}"
+    written = recorded.text if unit.dimension in ("money", "share") else f"{recorded.text} {unit.symbol}"
+    return f"has another unit in the data, which says {written}"
 
 
 def is_echo(fact: Fact) -> bool:

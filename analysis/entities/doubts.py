@@ -5,10 +5,11 @@ import re
 from .arithmetic.operands import Pool
 from .evidence import Evidence
 from .matching import matches
-from .reading.entity import Entity, Literal, Quantity
+from .reading.entity import Entity, Literal, Quantity, lazy
 from .statement import Statement
 
 _LARGEST_GUESSED_COUNT = 30
+_LETTERS_AND_NUMBER = lazy(r"(?!SHA|AES|RSA|RFC|ISO|IEEE|PEP|HTTP|UTF|CP|RS|MD)[A-Z]{2,}-?\d{3}")
 
 
 def doubt_about(
@@ -35,14 +36,19 @@ def doubt_about(
 def _about_number(number: Quantity, statement: Statement, pool: Pool) -> str | None:
     if statement.is_general_remark(number):
         return "it is given as a general remark"
+    if statement.is_advice(number):
+        return "it is given as advice"
+    if number.unit and number.unit.dimension == "duration" and statement.is_time_ago(number) and pool.moments:
+        return "it counts back from the time of the reply"
     if statement.is_condition(number):
         return "it is only supposed"
     if statement.is_talk_about_code(number):
         return "it may be a place or a constant in code"
     if number.is_count and number.value <= _LARGEST_GUESSED_COUNT:
         # Any part of a list can be counted, and people spell out the small counts that they make in passing.
+        in_passing = 9 if number.spelled and number.text.isascii() else 3 if number.spelled else 2
         largest = max((size for size, _ in pool.collections), default=0)
-        if number.value <= max(largest, 9 if number.spelled else 2):
+        if number.value <= max(largest, in_passing):
             return "it may be a count"
     return None
 
@@ -53,6 +59,8 @@ def _may_be_a_term(code: str, evidence: Evidence) -> bool:
     is_token = code.isalnum() and (code.isupper() or digits > 2)
     is_scrambled = is_token and len(code) >= 6 and len(re.findall(r"\d+|\D+", code)) > 2
     if is_scrambled or (digits >= 4 and "." not in code) or code.startswith(("#", "[")):
+        return False
+    if _LETTERS_AND_NUMBER().fullmatch(code):
         return False
     if len(code) < 4 or (len(code) < 8 and code.replace(".", "").isdecimal()):
         return True

@@ -24,7 +24,7 @@ _ARITHMETIC = Phrases(
     r"""
     (?:sub)?total|sum\b|altogether|in all\b|overall|combined|together|comes? to|amounts? to|adds? up|[=×÷≈]
     differen|than\b|more\b|less\b|extra|additional|remain|left\b|balance|net\b|owe|due\b|short\b|gap\b|cheaper
-    sav(?:e|ing)|refund|charge|pay\b|cost|discount|tax|after\b|includ|times\b|ratio|share|accounts? for
+    sav(?:e|ing)|refund|charge|pay\b|cost|discount|tax|after\b|includ|times\b|ratio|share|accounts? for|% of
     average|mean\b|per (?:person|head|unit|item|night|day|month)|each\b
     increas|decreas|ris(?:e|ing)|rose|fell|drop|grew|growth|change|(?:up|down) (?:by|from|\d)
     gesamt|insgesamt|summe|zusammen|durchschnitt|somme|moyenne|suma|promedio
@@ -39,6 +39,10 @@ _EXAMPLE = Phrases(
     """
 )
 _CONDITION = lazy(r"(?:\bif |如果)[^,.;:，。\n]*\Z")
+_ADVICE = lazy(
+    r"(?:\btry\b|retry|check back|please wait|\bi(?:'d| would)? (?:recommend|suggest)|建议|请稍)" r"[^,.;，。\n]*\Z"
+)
+_AGO = lazy(r" ?\w+ ago\b|\w{0,3}前")
 _COUNTED = lazy(r"\** (?:[a-z]+ )?(?:[a-z]{3,}s|passed|failed)\b")
 _GENERAL = Phrases(r"typically|usually|generally|normally|commonly|in general|通常|一般")
 
@@ -108,6 +112,12 @@ class Statement:
 
     def is_condition(self, entity: Entity) -> bool:
         return _CONDITION().search(self.before(entity, 60)) is not None
+
+    def is_advice(self, entity: Entity) -> bool:
+        return _ADVICE().search(self.before(entity, 60)) is not None
+
+    def is_time_ago(self, entity: Entity) -> bool:
+        return _AGO().match(self.text, entity.end) is not None
 
     def is_general_remark(self, entity: Entity) -> bool:
         return _GENERAL.search(self.sentence(entity)) is not None

@@ -1,6 +1,7 @@
 """Values that follow from others by plain arithmetic or counting."""
 
 import re
+from collections.abc import Iterator
 from datetime import date
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from ..evidence.passages import Fact
 from ..reading.entity import Clock, Day, Entity, Quantity, lazy
 from ..statement import Statement
 from .clocks import clock_intervals, derive_clock
-from .days import day_intervals, derive_day
+from .days import ages, day_intervals, derive_day
 from .numbers import derive_number
 from .operands import Known, Memory, Pool
 from .search import Derivation, Operand, Term
@@ -56,16 +57,22 @@ class Arithmetic:
     def _number(self, number: Quantity, is_contradicted: bool) -> Derivation | None:
         if number.kind == "id" and not self._statement.suggests_arithmetic(number):
             return None
+        if self._today and number.text == str(self._today.year):
+            return Derivation(f"the year of the run = {number.text}", ())
         if number.is_count and (counted := self._count(number)):
             return counted
-        readings = [number]
-        if number.other_value and number.step < 1:  # `1.150` may be over a thousand
-            readings.append(replace(number, value=number.other_value, step=1, other_value=None))
-        for reading in readings:
+        for reading in self._readings(number):
             workings = Workings(reading, self._statement, self._numbers, self._memory, self._pool)
             if derived := derive_number(workings, self._intervals(number), only_evident=is_contradicted):
                 return derived
         return None
+
+    def _readings(self, number: Quantity) -> Iterator[Quantity]:
+        yield number
+        if number.other_value and number.step < 1:  # `1.150` may be over a thousand
+            yield replace(number, value=number.other_value, step=1, other_value=None)
+        if number.kind == "amount" and number.value % 1 and not any(each.value % 1 for each in self._pool.operands):
+            yield replace(number, value=round(number.value * 100), step=1)  # data with no decimals may be in cents
 
     def _intervals(self, number: Quantity) -> list[Term]:
         if number.unit is None or number.unit.dimension != "duration":
@@ -74,7 +81,8 @@ class Arithmetic:
         known.sort(key=lambda each: each[0].start)
         if len(known) < 2 and len(self._pool.moments) <= 8:
             known = self._pool.moments
-        return day_intervals(number.unit, known, self._today) + clock_intervals(number.unit, known)
+        years = ages(number.unit, [*self._numbers, *self._pool.operands[:20]], self._today)
+        return day_intervals(number.unit, known, self._today) + clock_intervals(number.unit, known) + years
 
     def _count(self, number: Quantity) -> Derivation | None:
         for size, source in self._pool.collections:

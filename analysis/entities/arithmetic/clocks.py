@@ -25,9 +25,12 @@ _UTC = Phrases(r"utc\b|gmt\b")
 def clock_intervals(unit: Unit, known: Sequence[Known]) -> list[Term]:
     if unit.factor >= DAY.factor:
         return []
-    return [
+    clocks = _operands(known)
+    # `02:30:00` may be a length of time itself.
+    lengths: list[Term] = [(MINUTE.convert(each.value, unit), "{}", (each,)) for each in clocks if len(clocks) == 1]
+    return lengths + [
         (MINUTE.convert((late.value - early.value) % _MINUTES_A_DAY, unit), "{} − {}", (late, early))
-        for early, late in combinations(_operands(known), 2)
+        for early, late in combinations(clocks, 2)
     ]
 
 

@@ -41,6 +41,14 @@ def day_intervals(unit: Unit, known: Sequence[Known], today: date | None) -> lis
     return found
 
 
+def ages(unit: Unit, operands: Sequence[Operand], today: date | None) -> list[Term]:
+    """The years since each number that may be a year."""
+    if unit is not YEAR or today is None:
+        return []
+    years = [each for each in operands if len(each.text) == 4 and each.text.isdecimal()]
+    return [(abs(today.year - each.value), f"{today.year} − {{}}", (each,)) for each in years]
+
+
 def _operands(known: Sequence[Known], year: int) -> list[Operand]:
     dates = [(as_date(each, year), each.text, source) for each, source in known if isinstance(each, Day)]
     return list({day: Operand(day.toordinal(), text, None, source) for day, text, source in dates if day}.values())

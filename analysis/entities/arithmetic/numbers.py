@@ -33,7 +33,8 @@ def derive_number(workings: Workings, intervals: Sequence[Term], *, only_evident
         chance = _CHANCE
         if statement.suggests_arithmetic(number):
             is_short = number.value / target.grain < 5000 and (target.grain >= 0.1 or number.kind != "amount")
-            chance = _CHANCE_IF_ANNOUNCED_AND_SHORT if is_short else _CHANCE_IF_ANNOUNCED
+            is_itemised = len(workings.sentence) > 3  # its parts are at hand, and they did not give it
+            chance = _CHANCE_IF_ANNOUNCED_AND_SHORT if is_short and not is_itemised else _CHANCE_IF_ANNOUNCED
         term = search(target, _families(workings), chance)
         if term and any(each.start < 0 for each in operands_of(term)) and _is_slip(number, workings.pool.operands):
             return None
@@ -64,8 +65,7 @@ def _is_slip(number: Quantity, recorded: Sequence[Operand]) -> bool:
 def _evident(workings: Workings) -> Iterator[Term]:
     """The few formulas that a reader would check first. They need no budget."""
     number, statement = workings.number, workings.statement
-    start, end = statement.sentence_span(number)
-    sentence = [each for each in workings.stated if start <= each.start < end]
+    sentence = workings.sentence
     if number.unit and number.kind != "amount":
         yield from conversions(sentence, number.unit) + conversion_factors(number)
     is_announced = number.kind == "amount" or statement.suggests_arithmetic(number)

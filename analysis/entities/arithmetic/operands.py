@@ -2,17 +2,20 @@
 
 from collections import deque
 from functools import cached_property
+from itertools import combinations, islice
 
 from ...wording import Phrases
 from ..claims import Mention
 from ..evidence.index import Index
-from ..evidence.passages import Fact, Passage, Record, path_of
-from ..reading.entity import Clock, Day, Entity, Quantity
-from .search import Derivation, Operand
+from ..evidence.passages import Fact, Passage, Record
+from ..reading.entity import Clock, Day, Entity, Quantity, lazy
+from .formulas import TIMES, total
+from .search import Derivation, Operand, Term
 
 _LARGEST_PASSAGE = 60_000  # no model adds up more than this without a tool
 _MOST_PASSAGES = 32
 _MOST_OPERANDS = 600
+MONEY_FIELD = lazy(r"(?i)price|cost|amount|total|fee|fare|rate|balance|charge|preis|betrag|prix|precio|[价费额]")
 
 Known = tuple[Entity, Mention]  # a date or a time, with its source
 
@@ -47,12 +50,8 @@ class Pool:
 
     @cached_property
     def operands(self) -> list[Operand]:
-        numbers = [(fact, fact.entity) for fact in self.facts if isinstance(fact.entity, Quantity)]
-        return [
-            Operand(number.value, number.text, fact.unit, fact.mention, fact.cell)
-            for fact, number in numbers[:_MOST_OPERANDS]
-            if number.value and number.value < 1e12 and not (number.kind == "id" and number.value > 1e8)
-        ]
+        found = (_operand(fact, fact.entity) for fact in self.facts if isinstance(fact.entity, Quantity))
+        return list(islice(filter(None, found), _MOST_OPERANDS))
 
     @cached_property
     def asked(self) -> list[Operand]:
@@ -87,35 +86,33 @@ class Pool:
 
     @cached_property
     def collections(self) -> list[tuple[int, Mention]]:
-        """The size of each list, table and keyed set of records."""
-        sizes: list[tuple[int, Mention]] = []
-        for passage in self._index.recent:
-            origin = passage.origin
-            if origin.place == "system":
-                continue
-            records: set[Record] = set()
-            lines = 0
-            for cell in passage.cells:
-                record = cell.record
-                while record and record not in records:
-                    records.add(record)
-                    if record.is_line:
-                        lines += 1
-                    elif _is_collection(record):
-                        size, path = len(record.content), path_of(record.parent, record.key)
-                        sizes.append(
-                            (size, Mention(step=origin.step, place=origin.place, text=f"{size} entries", path=path))
-                        )
-                    record = record.parent
-            if lines > 1:
-                sizes.append((lines, Mention(step=origin.step, place=origin.place, text=f"{lines} lines")))
-        return sizes
+        counted = (passage for passage in self._index.recent if passage.origin.role != "system")
+        return [each for passage in counted for each in passage.collections]
+
+    @cached_property
+    def row_products(self) -> list[Term]:
+        """Quantity times price, summed over the rows of a table."""
+        tables: dict[tuple[Record, ...], list[list[Operand]]] = {}
+        for column in self.columns:
+            if len(column) > 1:
+                tables.setdefault(tuple(each.cell.record for each in column if each.cell), []).append(column)
+        return [
+            total([(a.value * b.value, TIMES, (a, b)) for a, b in zip(first, second, strict=True)])
+            for columns in tables.values()
+            for first, second in combinations(columns[:6], 2)
+        ]
 
 
-def _is_collection(record: Record) -> bool:
-    content = record.content
-    return (
-        isinstance(content, list)
-        or all(isinstance(item, dict) for item in content.values())
-        or not any(key[:1].isalpha() for key in content)
-    )
+def _operand(fact: Fact, number: Quantity) -> Operand | None:
+    value, text, unit = number.value, number.text, fact.unit
+    if not 0 < value < (1e8 if number.kind == "id" else 1e12):
+        return None
+    if unit and unit.symbol == "¢":
+        value, text, unit = value / 100, f"{value / 100:.2f}", None
+    elif (
+        number.other_value
+        and number.step == 0.001
+        and (number.kind == "amount" or MONEY_FIELD().search(fact.cell.field))
+    ):
+        value = number.other_value  # money has no third decimal, so `1.234` is over a thousand
+    return Operand(value, text, unit, fact.mention, fact.cell)

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from ..reading.entity import lazy
 from ..reading.units import PERCENT
 from .formulas import (
-    TIMES,
     across,
     balances,
     corrections,
@@ -20,10 +18,9 @@ from .formulas import (
     total,
     with_rates,
 )
+from .operands import MONEY_FIELD
 from .search import Operand, Term
 from .workings import Workings, distinct
-
-_MONEY_FIELD = lazy(r"(?i)price|cost|amount|total|fee|fare|balance|charge|preis|betrag|prix|precio|[价费额]")
 
 
 def totals(workings: Workings) -> Iterator[list[Term]]:
@@ -33,7 +30,8 @@ def totals(workings: Workings) -> Iterator[list[Term]]:
     yield wholes
     earlier = [each.term for each in islice(reversed(workings.memory.derived.values()), 3) if each.term]
     yield [term for each in earlier for term in corrections(each, workings.stated)]
-    yield columns + _row_products(workings)
+    yield columns + pool.row_products
+    yield across([total(items)], columns) if len(items) > 1 else []
 
     known = distinct([*workings.stated, *workings.memory.operands])
     said, counts = workings.addends(known)[:20], _counts(workings, known)
@@ -46,9 +44,10 @@ def totals(workings: Workings) -> Iterator[list[Term]]:
     yield with_rates(stated + wholes + items, rates)
 
     kindred = _kindred(workings, known)
-    yield across(stated, kindred)
+    yield across([*stated, total(items)] if len(items) > 1 else stated, kindred)
     yield across(said, kindred)
     yield products(said + kindred, counts)
+    yield products(kindred[:12], _two_counts(counts))
     yield with_rates(said + kindred[:20] + columns, rates)
     yield from _orders(workings, rates, spare=2)
     yield subsets(items[:9])
@@ -81,13 +80,18 @@ def _counts(workings: Workings, known: list[Operand]) -> list[Operand]:
     return distinct(said + distinct(sizes)[:3])
 
 
+def _two_counts(counts: list[Operand]) -> list[Operand]:
+    """Rooms times nights."""
+    return [Operand(a.value * b.value, f"{a.text} × {b.text}", None, a.source) for a, b in combinations(counts[:4], 2)]
+
+
 def _kindred(workings: Workings, known: list[Operand]) -> list[Term]:
     """The data's values of the number's own sort, by their unit or by their field."""
     unit = workings.number.unit
     fields = {each.cell.field for each in known if each.cell and each.unit is unit} - {""}
     if workings.number.kind == "amount":
         names = {each.cell.field for each in workings.pool.operands if each.cell}
-        fields.update(filter(_MONEY_FIELD().search, names))
+        fields.update(filter(MONEY_FIELD().search, names))
     return workings.addends(
         distinct(
             each
@@ -106,17 +110,6 @@ def _is_answer(operand: Operand) -> bool:
     return operand.cell is not None and operand.cell.offset == 0 and operand.cell.text == operand.text
 
 
-def _row_products(workings: Workings) -> list[Term]:
-    """Quantity times price, over the rows of a table."""
-    columns = [column for column in workings.pool.columns if len(column) > 1][:20]
-    rows = (list(zip(a, b, strict=True)) for a, b in combinations(columns, 2) if len(a) == len(b))
-    return [
-        total([(a.value * b.value, TIMES, (a, b)) for a, b in row])
-        for row in rows
-        if all(a.cell and b.cell and a is not b and a.cell.record is b.cell.record for a, b in row)
-    ]
-
-
 def _orders(workings: Workings, rates: list[Operand], spare: int) -> Iterator[list[Term]]:
     """A total whose parts the reply leaves out: the user's quantities at the data's prices, and any extras.
 
@@ -126,17 +119,20 @@ def _orders(workings: Workings, rates: list[Operand], spare: int) -> Iterator[li
     asked = (each for each in workings.pool.asked if each.unit is None or each.unit not in (unit, PERCENT))
     quantities = [each for each in asked if each.value < 1000][:4]
     columns = [prices for column in workings.pool.columns if 0 < len(prices := workings.addends(column)) <= 5]
-    columns.sort(key=lambda column: (not _MONEY_FIELD().search(_column_field(column)), -len(column)))
-    goods = _row_products(workings)
+    columns.sort(key=lambda column: (not MONEY_FIELD().search(_column_field(column)), -len(column)))
+    goods = [] if spare else list(workings.pool.row_products)
     for count in range(len(quantities), 0, -1):
         for column in columns[:12]:
             if min(spare, 1) <= len(column) - count <= spare:
                 goods += [term for chosen in combinations(quantities, count) for term in orders(chosen, column)]
+    if not goods:
+        return
     goods, extras = goods[:40], [total(column) for column in columns[:12]]
     yield goods
-    yield [total([term, extra]) for term in goods for extra in extras]
+    yield (with_extra := [total([term, extra]) for term in goods for extra in extras])
     yield (rated := with_rates(goods, rates))
     yield across(goods + rated[:40], extras)
+    yield with_rates(with_extra[:60], rates)
 
 
 def _column_field(column: list[Term]) -> str:

@@ -22,6 +22,8 @@ class Workings:
         self.number, self.statement, self.memory, self.pool = number, statement, memory, pool
         nearest = sorted(stated, key=lambda each: abs(each.start - number.start))[:_NEAREST]
         self.stated = sorted(nearest, key=lambda each: each.start)
+        start, end = statement.sentence_span(number)
+        self.sentence = [each for each in self.stated if start <= each.start < end]
         self.can_be_a_sum = number.unit is None or number.unit.dimension != "temperature"
 
     def addends(self, operands: Iterable[Operand]) -> list[Term]:

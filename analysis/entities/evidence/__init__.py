@@ -21,7 +21,7 @@ class Evidence:
 
     def __init__(self) -> None:
         self.seen = Index()
-        self.withheld = Index()  # results that the harness cut, changed or never passed on
+        self.withheld = Index(largest_indexed=500_000)  # results that the harness cut, changed or never passed on
         self.arguments = Index()  # what the model passed to tools; never evidence
         self.own_history = Index()  # its replies in earlier runs, whose evidence is not at hand
         self.unread_replies: deque[tuple[Mention, str]] = deque(maxlen=2)  # its latest ones that are unchecked

@@ -19,7 +19,9 @@ _TOKEN = lazy(r"[a-z]+|\d+")
 class Index:
     """Most values are quoted from a recent passage. The others index each passage, once."""
 
-    def __init__(self, passages: Iterable[Passage] = ()) -> None:
+    def __init__(self, passages: Iterable[Passage] = (), *, largest_indexed: float = math.inf) -> None:
+        """A passage with more characters than `largest_indexed` is searched only for quotations."""
+        self._largest_indexed = largest_indexed
         self.passages = list(passages)
         self._facts: defaultdict[object, list[Fact]] = defaultdict(list)
         self._tokens: defaultdict[str, list[Passage]] = defaultdict(list)
@@ -81,7 +83,7 @@ class Index:
     def _under(self, key: object) -> Iterator[Fact]:
         if self._with_facts < len(self.passages):
             for passage in self.passages[self._with_facts :]:
-                for fact in passage.facts:
+                for fact in passage.facts if len(passage.text) <= self._largest_indexed else ():
                     for each in _keys(fact):
                         self._facts[each].append(fact)
             self._with_facts = len(self.passages)

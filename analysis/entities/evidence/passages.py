@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -15,10 +15,11 @@ from ..claims import Mention, Place
 from ..reading import read_data
 from ..reading.entity import Entity, Quantity
 from ..reading.literals import fold
-from ..reading.moments import hidden_moments
+from ..reading.moments import hidden_moments, iso_duration
 from ..reading.units import Unit, field_words, unit_of_field
 
 _DEEPEST = 100
+_MOST_COUNTED = 20_000  # cells
 _DELIMITERS = ("\t", "|", ";", ",")
 _HEADING = re.compile(r"[^\d\W][^.!?]{0,39}|")
 _DIGIT = re.compile(r"\d")
@@ -52,7 +53,7 @@ class Cell(Struct, eq=False, gc=False):
     key: str | int
     text: str
     offset: int | None = None  # in the passage, if that is prose
-    entities: list[Entity] | None = None
+    entities: tuple[Entity, ...] | None = None
 
     @property
     def field(self) -> str:
@@ -71,7 +72,7 @@ class Cell(Struct, eq=False, gc=False):
             key, record = record.key, record.parent
         return words
 
-    def read(self) -> list[Entity]:
+    def read(self) -> tuple[Entity, ...]:
         if self.entities is None:
             self.entities = read_cell(self.text)
         return self.entities
@@ -125,6 +126,30 @@ class Passage:
     def facts(self) -> list[Fact]:
         return [Fact(entity, cell) for cell in self.cells for entity in cell.read()]
 
+    @cached_property
+    def collections(self) -> list[tuple[int, Mention]]:
+        """The size of each list and keyed set of records, and the number of lines."""
+        records: dict[Record, None] = {}
+        for cell in self.cells[:_MOST_COUNTED]:
+            record = cell.record
+            while record and record not in records:
+                records[record] = None
+                record = record.parent
+        sizes = [
+            (len(each.content), "entries", path_of(each.parent, each.key)) for each in records if _is_collection(each)
+        ]
+        if (lines := sum(each.is_line for each in records)) > 1:
+            sizes.append((lines, "lines", ""))
+        step, place = self.origin.step, self.origin.place
+        return [(size, Mention(step=step, place=place, text=f"{size} {what}", path=path)) for size, what, path in sizes]
+
+
+def _is_collection(record: Record) -> bool:
+    content = record.content
+    if isinstance(content, list) or record.is_line:
+        return not record.is_line
+    return all(isinstance(item, dict) for item in content.values()) or not any(key[:1].isalpha() for key in content)
+
 
 def path_of(record: Record | None, key: str | int | None) -> str:
     path = ""
@@ -135,16 +160,22 @@ def path_of(record: Record | None, key: str | int | None) -> str:
     return path.removeprefix(".")
 
 
-def read_cell(text: str) -> list[Entity]:
+def read_cell(text: str) -> tuple[Entity, ...]:
+    # Short texts recur: states, dates and ids within a result, and the lines of a prompt from run to run.
+    return _read_short(text) if len(text) < 400 else _read(text)
+
+
+def _read(text: str) -> tuple[Entity, ...]:
     whole, _, decimals = (digits := text.removeprefix("-")).partition(".")
     if whole.isdecimal() and len(text) < 30 and (decimals.isdecimal() or digits == whole) and len(decimals) != 3:
         entities: list[Entity] = [Quantity("number", text, 0, float(digits), 10 ** -len(decimals))]
     else:
-        entities = read_data(text)
-    for entity in entities[:]:
-        if isinstance(entity, Quantity) and entity.value > 1e7:
-            entities += hidden_moments(entity.text, entity.start, entity.value)
-    return entities
+        entities = read_data(text) + iso_duration(text)
+    large = [each for each in entities if isinstance(each, Quantity) and each.value > 1e7]
+    return *entities, *(moment for each in large for moment in hidden_moments(each.text, each.start, each.value))
+
+
+_read_short = lru_cache(maxsize=4096)(_read)
 
 
 def _add_container(cells: list[Cell], origin: Origin, record: Record, depth: int) -> None:
@@ -164,7 +195,7 @@ def _add_container(cells: list[Cell], origin: Origin, record: Record, depth: int
             text = repr(item)
             number = abs(item) if len(text) < 30 else 0
             # A JSON number has one reading, though `1.150` in a string has two.
-            exact: list[Entity] | None = [Quantity("number", text, 0, number)] if 0 < number < 1e7 else None
+            exact = (Quantity("number", text, 0, number),) if 0 < number < 1e7 else None
             cells.append(Cell(origin, record, key, text, None, exact))
 
 

@@ -16,6 +16,7 @@ _MASKED = lazy(
     r"[\s:*#为是'\"`(-]*\Z"
 )
 _DAY_OF_MONTH = lazy(r"(?:st|nd|rd|th)\b|[日号]|\.\d\d?\.")
+_UNTIL_A_TIME = lazy(r"(?i) ?(?:[-–到至]|to|bis) ?\d\d?(?::\d\d| ?(?:[ap]m|uhr|点))")
 _LAST_WORD = lazy(r"([a-z]+)\W*\Z")
 
 
@@ -40,6 +41,8 @@ def matching_numbers(number: Quantity, statement: Statement, index: Index) -> It
         yield from _parts_of_ids(number, statement, index)
     elif number.text.replace(" ", "").isdecimal():  # the digits of a phone or card number, in groups
         yield from regrouped(Literal("id", number.text, 0), index)
+    elif number.unit is None and (versions := list(index.containing(f"{number.text}."))):  # 2.14 for 2.14.1
+        yield from occurrences(rf"(?<![\d.]){re.escape(number.text)}\.\d+", versions, number.text, number.kind)
 
 
 def _unlikeliness(number: Quantity, fact: Fact, statement: Statement) -> tuple[bool, bool]:
@@ -79,7 +82,7 @@ def _rescaled(number: Quantity, index: Index) -> Iterator[Fact]:
 
 
 def _parts_of_dates(number: Quantity, statement: Statement, index: Index) -> Iterator[Fact]:
-    """A year, `the 19th` and `5/19` are parts of a date. The 19 of `19 °C` is none."""
+    """A year, `the 19th`, `5/19` and `at 9` are parts of a moment. The 19 of `19 °C` is none."""
     whole = int(number.value)
     if len(number.text) == 4 and (number.unit is None or statement.text.startswith("年", number.end)):
         yield from index.days(whole, None, None)
@@ -89,6 +92,8 @@ def _parts_of_dates(number: Quantity, statement: Statement, index: Index) -> Ite
             yield from (fact for month in range(1, 13) for fact in index.days(None, month, whole))
         if is_short_date:
             yield from index.days(None, whole, None)
+        if statement.before(number, 4).endswith(" at ") or _UNTIL_A_TIME().match(statement.text, number.end):
+            yield from index.clocks(whole * 60)
 
 
 def _parts_of_ids(number: Quantity, statement: Statement, index: Index) -> Iterator[Fact]:

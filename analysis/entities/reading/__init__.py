@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from . import literals, moments, numerals
 from .entity import Entity, Literal, Quantity, lazy
+from .markup import BLANK, without_code, without_numbering
 from .numbers import NUMBER, read_number
 
-_BLANK = "\0"
 _PLAIN_FORMS = str.maketrans(
     "０１２３４５６７８９．％：－−‑＄￥￡＃\u00a0\u202f\u2009İº", "0123456789.%:---$¥£#   I°"
 )  # fmt: skip
@@ -18,35 +18,18 @@ _ODD_FORM = lazy(f"[{''.join(map(chr, _PLAIN_FORMS))}]")
 _WORDS = lazy(r"[a-zà-ÿ]+")
 _HAN = lazy("[一-鿿]")
 _HAS_DIGIT = lazy(r"\d")
+_MAY_HOLD_VALUE = lazy(rf"[\d@:]|www|(?i:\b(?:{'|'.join(sorted(numerals.NUMBER_WORDS))}|noon|midnight))")
 _MAY_HOLD_DATE = lazy(r"\d(?:[-/.]\d\d?[-/.]\d|\d\d\d-[01])")
 _MAY_HOLD_CLOCK = lazy(r"\d[:h]\d\d|[点时]")
-_TOKEN = lazy(rf"(?=[\d#+(.$€£¥₹₩₽]|(?<![A-Za-z])[A-Za-z_]++[-$ ]?[\dA-Z])(?:(?P<code>{literals.CODE})|{NUMBER})")
+_TOKEN = lazy(rf"(?=[\d#+(.$€£¥₹₩₽]|(?<![A-Za-z_])[A-Za-z_]++[-$ ]?[\dA-Z])(?:(?P<code>{literals.CODE})|{NUMBER})")
 _NUMBER = lazy(NUMBER)
 _RANGE_WORDS = frozenset(("-", "–", "~", " - ", " – ", " to ", " and ", " or ", "到", "至", " bis "))
 _ENGLISH_WORDS = frozenset(("the", "is", "are", "and", "of", "your", "you", "for", "with", "to", "it", "at", "has"))
 
-_FENCED = r"^[ \t]*(?P<fence>```|~~~)(?s:.*?)(?:^[ \t]*(?P=fence)|\Z)"
-_QUOTED_VALUE = r"(?:#?(?=[A-Z-]*\d)[A-Z\d-]{5,}|[\da-f-]{36}|https?://[^`\s]+|[\w.+-]+@[\w.-]+|[$€£¥][\d.,]+)`"
-_CODE = lazy(rf"{_FENCED}|(?P<quoted>`{_QUOTED_VALUE})|`+[^`\n]+`+", re.MULTILINE)
-_NUMBERING = lazy(
-    r"^[ \t>#*|(（-]*(?:\d\d?(?:\.\d\d?)*[.)）](?!\d)|\d\d?、|\d\d?(?= \|)|\d\ufe0f?\u20e3"
-    r"|[A-Z][a-z]+(?: [A-Z]?[a-z]+)? #?\d\d?(?=\**(?:[:：]| \(| [-–—] |$)))"
-    r"|(?<=#) \d\d?(?:\.\d\d?)+|\[\^?\d\d?(?:, ?\d\d?)*\]|【[^】\n]{0,40}†[^】\n]{0,40}】|(?<= )\(?\d\)(?= )|#\d\d?\b"
-    r"|\b(?i:step|option|phase|part|case|choice|alternative|scenario|approach) \d\d?\b(?![.,]\d)|第 ?\d\d?(?!\d)"
-    r"|(?:方案|选项|步骤) ?\d\d?(?!\d)|\b24/7\b|\b\d\d\d0'?s\b"
-    # Places in code, and code points.
-    r"|\b(?i:lines?|columns?|offset) ~?\d+(?:(?:-|–|,? and |, | to | or )\d+)*|^ *\d+:(?= )"
-    r"|(?<=\.[a-z]{2}):\d+(?:[-:]\d+)?|(?<=\]\()[^)\s]+(?=\))|U\+[\dA-F]{4,6}",
-    re.MULTILINE,
-)
-
 
 def read_prose(text: str) -> list[Entity]:
     """What a model states in a text, in order. Code and list numbering state nothing."""
-    rest = text
-    if "`" in rest or "~~~" in rest:
-        rest = _CODE().sub(lambda match: match["quoted"] or _BLANK * len(match[0]), rest)
-    scan = _Scan(rest)
+    scan = _Scan(without_code(text))
     scan.read(is_prose=True)
     found = sorted(scan.found, key=attrgetter("start"))
     if scan.respelled:
@@ -57,6 +40,8 @@ def read_prose(text: str) -> list[Entity]:
 
 def read_data(text: str) -> list[Entity]:
     """Every value in a text that a model was given, but for names, in no particular order."""
+    if text.isascii() and not _MAY_HOLD_VALUE().search(text):
+        return []
     scan = _Scan(text)
     scan.read(is_prose=False)
     return scan.found
@@ -81,7 +66,7 @@ class _Scan:
         self._read_moments(words, is_chinese=is_chinese, has_digits=has_digits)
         if has_digits:
             if is_prose:
-                self.rest = _NUMBERING().sub(lambda match: _BLANK * len(match[0]), self.rest)
+                self.rest = without_numbering(self.rest)
             decimal_comma = "€" in self.rest or not is_prose or not (is_english or is_chinese)
             self._take(_with_range_units(self.rest, self._tokens(decimal_comma)), blank=is_chinese)
         if not words.isdisjoint(numerals.NUMBER_WORDS):
@@ -100,7 +85,7 @@ class _Scan:
             dates += moments.numeric_dates(self.rest)
         if has_digits and not moments.MONTHS.keys().isdisjoint(words):
             dates += moments.named_dates(self.rest, lowered)
-        if has_digits and not words.isdisjoint(("am", "bis", "vom", "zum", "ab", "den")):
+        if has_digits and not words.isdisjoint(moments.BEFORE_A_GERMAN_DATE):
             dates += moments.german_short_dates(self.rest)
         if is_chinese and "月" in lowered:
             dates += moments.chinese_dates(self.rest)
@@ -120,7 +105,7 @@ class _Scan:
                     position = match.end()
                     continue
                 match = number
-            if "," in match[0] and _is_list(text, match):
+            if "," in match[0] and not match["currency"] and _is_list(text, match):
                 match = _NUMBER().match(text, match.start(), text.index(",", match.start())) or match
             quantity = read_number(match, decimal_comma=decimal_comma)
             position = quantity.end if quantity else match.end()
@@ -136,7 +121,7 @@ class _Scan:
         for entity in entities:
             if entity.start >= position:
                 self.found.append(entity)
-                pieces += self.rest[position : entity.start], _BLANK * len(entity.text)
+                pieces += self.rest[position : entity.start], BLANK * len(entity.text)
                 position = entity.end
         self.rest = "".join(pieces) + self.rest[position:]
 
@@ -144,8 +129,10 @@ class _Scan:
 def _is_list(text: str, match: re.Match[str]) -> bool:
     """In `[1,234]` and `a,12,345` the commas part values."""
     before, after = text[match.start() - 1 : match.start()], text[match.end() : match.end() + 2]
-    return not match["currency"] and (
-        before in (",", "[") or after[:1] == "]" or (after[:1] == "," and after[1:].isalnum() and after.isascii())
+    # Chinese puts no space after a comma, so there the text around says nothing.
+    is_joined = before == "," and text[match.start() - 2 : match.start()].isascii()
+    return (
+        is_joined or before == "[" or after[:1] == "]" or (after[:1] == "," and after[1:].isalnum() and after.isascii())
     )
 
 

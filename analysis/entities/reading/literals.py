@@ -21,8 +21,10 @@ _REDACTED_KINDS: dict[str, EntityKind] = {"EMAIL": "email", "NAME": "name", "BIR
 _WORD = "[A-Za-z0-9_]"
 _PARTS = rf"(?:-(?:[A-Za-z_]*+\d{_WORD}*+|[A-Z]+\b|[a-f]{{4}}(?=-))|\.\d{_WORD}*+)*+"
 CODE = (
+    # Account and card numbers, in groups of four.
+    r"\b(?:[A-Z]{2}\d\d(?: [A-Z\d]{4}){2,7}(?: \d{1,3})?|\d{4}(?: \d{4}){3})\b|"
     # Letters first: P-1042, gift_card_77. A currency, "x2", a mask and "mid-2021" are followed by a number.
-    rf"(?<!{_WORD})(?:#?(?!(?:{CURRENCY_CODES}|[xX]+-?)\d|[a-z]+-\d{{1,4}}\b(?!-))"
+    rf"(?<!{_WORD})(?:#?(?!(?:{CURRENCY_CODES}|[xX]{{2,}}-?)\d|[xX]\d\d?\b|[a-z]+-\d{{1,4}}\b(?!-))"
     rf"[A-Za-z_]++(?:-[A-Z]++){{0,4}}-?\d{_WORD}*+{_PARTS}"
     # Digits first: 4OG6T8, but not 240x320, 2h30 or 1e5.
     rf"|#?(?<![.,])(?!\d+(?:[xh]\d+)+[a-zA-Z]{{0,3}}\b|\d+[eE]\d\d?\b|\d+k?m[23]\b)"

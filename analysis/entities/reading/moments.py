@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from .entity import Clock, Day, lazy
+from .entity import Clock, Day, Quantity, lazy
 from .numbers import unit_at
 from .numerals import HAN_DIGIT, chinese_integer
+from .units import MINUTE
 
 _MONTH_NAMES = (
     "january jan januar janvier enero gennaio januari janeiro",
@@ -57,7 +58,8 @@ _NUMERIC_DATE = lazy(
     r"|(?P<first>\d\d?)(?P<b>[-/.])(?P<second>\d\d?)(?P=b)(?P<last>[12]\d{3}|(?<=/)\d\d|(?<=\d\d\.\d\d\.)\d\d)"
     r"|(?<![\w-])(?P<month_year>(?:19|20)\d\d)-(?P<only_month>0[1-9]|1[0-2])(?![-\w]))(?!\d|\.\d)"
 )
-_DATE_WITHOUT_YEAR = lazy(r"\b(?:am|bis|vom|zum|ab|den) ((3[01]|[012]?\d)\.(1[0-2]|0?[1-9])\.)(?!\d)", re.IGNORECASE)
+BEFORE_A_GERMAN_DATE = ("am", "bis", "vom", "zum", "ab", "den")
+_DATE_WITHOUT_YEAR = lazy(rf"(?i)\b(?:{'|'.join(BEFORE_A_GERMAN_DATE)}) ((3[01]|[012]?\d)\.(1[0-2]|0?[1-9])\.)(?!\d)")
 _MONTH = rf"(?:{'|'.join(sorted(MONTHS, key=len, reverse=True))})\b(?! (?:be|have|not|also)\b)"
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?![\d%°]|[.,:]\d\d?\b)"
 _ORDINAL = r"(?:st|nd|rd|th|er)?\b"
@@ -93,6 +95,7 @@ _BARE_DAY = lazy(
     r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|(?<=周|期)[一二三四五六日天]"
     rf"|(?<= )(?:{'|'.join(names.split()[0].title() for names in _MONTH_NAMES)})\b"
 )
+_ISO_DURATION = lazy(r"P(?:(\d{1,4})D)?(?:T(?:(\d{1,4})H)?(?:(\d{1,4})M)?(?:(\d{1,6})S)?)?")
 CLOCK_WORDS = frozenset(("am", "pm", "m", "uhr", "clock", "noon", "midnight"))
 
 
@@ -197,3 +200,12 @@ def hidden_moments(text: str, start: int, value: float) -> Iterator[Day | Clock]
             moment = datetime.fromtimestamp(value / per_second, UTC)
             yield Day("date", text, start, moment.year, moment.month, moment.day, zoned=True)
             yield Clock("time", text, start, moment.hour * 60 + moment.minute, offsets=(0,))
+
+
+def iso_duration(text: str) -> list[Quantity]:
+    """`PT2H30M`, in minutes."""
+    match = _ISO_DURATION().fullmatch(text) if text.startswith("P") else None
+    if match is None or match.lastindex is None:
+        return []
+    minutes = sum(int(count or 0) * size for count, size in zip(match.groups(), (1440, 60, 1, 1 / 60), strict=True))
+    return [Quantity("number", text, 0, minutes, 1, MINUTE)]

@@ -82,6 +82,7 @@ def test_a_finding_quotes_the_entity_once_with_its_offset():
         ("It plays MP3 files.", "MP3"),
         ("Give me an id, for example W1234567.", "W1234567"),
         ("It usually takes 45 days.", "45"),
+        ("It is down. Try again in 15 minutes.", "15"),
         ("Of those, 3 are open.", "3"),
         ("The default is 500.\n```python\nfit()\n```", "500"),
     ],

@@ -1,8 +1,10 @@
 from builders import Script
 from entity_cases import claim, exchange
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from agentsight_tui.analysis.entities import follow, step_claims
+from agentsight_tui.analysis.entities import follow, reply_claims, step_claims
 from agentsight_tui.loaders.assembly import assemble
 
 
@@ -95,3 +97,20 @@ def test_a_value_in_the_prompt_leads_to_the_document_that_was_retrieved():
     script = Script("Answer from this: Returns are free for 45 days.").span("search", attributes)
     run = script.user("How long?").reply("For 45 days.").run()
     assert [place for place, _ in places(trail(run, "45"))] == ["reply", "system", "document"]
+
+
+PIECES = [*"0123456789 .,:-/$€%#`[]{}\n年月日点万一十两", "May", " pm", "e99", " days", " total ", "two ", "P-1", " °F"]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
+DATA = st.recursive(
+    TEXTS | st.integers() | st.floats(allow_nan=False, allow_infinity=False),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(TEXTS, inner, max_size=4),
+    max_leaves=10,
+)
+
+
+@settings(deadline=None)
+@given(TEXTS, DATA, DATA, TEXTS)
+def test_every_claim_of_any_run_can_be_followed_to_an_end(user, arguments, result, reply):
+    run = Script().user(user).call("tool", {"a": arguments}, result).reply(reply).run()
+    for each in reply_claims(run):
+        assert not trail(run, each.mention.text)[-1].sources

@@ -45,6 +45,11 @@ from agentsight_tui.analysis.entities import reply_claims
         ({"orders_last_30_days": "many"}, "There were many in 30 days."),
         ('{"city": "\\u676d\\u5dde", "note": "\\u6c14\\u6e2926\\u5ea6', "气温26度。"),
         ("id,qty,price\nA,12,345\nB,7,80\n", "There are 12 at $345."),
+        ({"iban": "DE89370400440532013000"}, "It went to DE89 3704 0044 0532 0130 00."),
+        ({"version": "2.14.1"}, "It is 2.14, or v2.14.1."),
+        ({"open": "09:00-17:30"}, "It is open 9–5:30."),
+        ({"length": "PT2H30M"}, "It takes 2 hours 30 minutes."),
+        ({"rating": 4.5}, "It has 4.5 out of 5 stars."),
         ({"body": '{"price": 77.25}'}, "It is $77.25."),
     ],
 )
@@ -70,6 +75,9 @@ def test_the_same_value_in_another_form_is_found(result, reply):
         ({"on": "2024-05-19"}, "It comes on May 19, 2025.", "May 19, 2025"),
         ({"at": "15:30"}, "It leaves at 3:30 AM.", "3:30 AM"),
         ({"id": "HAT0761"}, "It is HAT076.", "HAT076"),
+        ({}, "Your flight is LH441.", "LH441"),
+        ({}, "Your order is X-90000.", "X-90000"),
+        ({}, "还剩五个。", "五"),
         ({"id": "S-17"}, "It is S-71.", "S-71"),
         ({"card": "4111111111116779"}, "It goes to your card ending in 6797.", "6797"),
         ({"link": "https://a.example/docs"}, "See https://a.example/help.", "https://a.example/help"),
@@ -95,8 +103,8 @@ DAYS = [{"day": "2024-01-03", "high": 7.15}, {"day": "2024-01-04", "high": 12.86
         (DAYS, "1月3日最高12.86度。", "not of 1月3日"),
         ("day,cases\n2021-02-25,17.5\n2021-03-25,93.5\n", "It hit 93.5 in February 2021.", "the cases of 2021-03-25"),
         (DAYS, "It is dry on Tuesday, January 3.", "has the wrong weekday: 2024-01-03 is a Wednesday"),
-        ({"lead_time_days": 21}, "It takes 21 hours.", "21 is in day in the data, not in h"),
-        ("The fee is €45.", "The fee is $45.", "$45 is in € in the data, not in $"),
+        ({"lead_time_days": 21}, "It takes 21 hours.", "another unit in the data, where it is the lead_time_days"),
+        ("The fee is €45.", "The fee is $45.", "$45 has another unit in the data, which says €45"),
     ],
 )
 def test_a_value_of_another_record_or_unit_is_flagged_with_the_reason(result, reply, message):
