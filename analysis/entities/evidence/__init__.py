@@ -82,8 +82,7 @@ class Witness:
 
     def _observe_request(self, step: ModelStep, evidence: Evidence) -> None:
         passages = evidence.seen.passages
-        if step.tools and len(step.tools) != len(evidence.tools):
-            new = [tool for tool in step.tools if tool.name not in evidence.tools]
+        if new := [tool for tool in step.tools or () if tool.name not in evidence.tools]:
             evidence.tools.update(tool.name for tool in new)
             passages.append(Passage(Origin(step.index, "system", role="system"), _definitions(new)))
         calls = {call.injected: call for call in self._undelivered.pop(step.index, ())}

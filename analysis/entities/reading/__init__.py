@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from . import literals, moments, numerals
 from .entity import Entity, Literal, Quantity, lazy
-from .markup import BLANK, without_code, without_numbering
+from .markup import BLANK, without_code, without_numbering, without_titles
 from .numbers import NUMBER, read_number
 
 _PLAIN_FORMS = str.maketrans(
@@ -76,7 +76,7 @@ class _Scan:
         if is_prose and is_chinese:
             self.found += literals.chinese_names(self.rest)
         if is_prose and is_english:
-            self.found += literals.names(self.rest)
+            self.found += literals.names(without_titles(self.rest))
 
     def _read_moments(self, words: set[str], *, is_chinese: bool, has_digits: bool) -> None:
         lowered = self.rest.lower()

@@ -72,12 +72,11 @@ def is_number_with_suffix(match: re.Match[str]) -> bool:
 
 
 def names(text: str) -> Iterator[Literal]:
-    """Capitals at the start of a sentence, in a heading or in a label say nothing, so those are passed over."""
+    """A capital at the start of a sentence or in a label says nothing, so those are passed over."""
     for match in _NAME().finditer(text):
         written, start = match[match.lastindex or 0], match.start(match.lastindex or 0)
         word = written.lower()
-        is_common = word in MONTHS or word in WEEKDAYS or unit_named(word) is not None
-        if not is_common and not text.startswith("#", text.rfind("\n", 0, start) + 1):
+        if word not in MONTHS and word not in WEEKDAYS and unit_named(word) is None:
             yield Literal("name", written, start)
 
 

@@ -28,9 +28,10 @@ _ANYWHERE = (
     r"U\+[\dA-F]{4,6}|\b100% (?:sure|certain)|\b24/7\b|\b\d\d\d0'?s\b",  # a code point, and figures of speech
 )
 _NUMBERING = lazy(
-    rf"^[ \t>#*|(（-]*+(?:{'|'.join(_AT_LINE_START)})|(?<![A-Za-z](?=[a-z]))(?:{'|'.join(_ANYWHERE)})",
+    rf"^(?P<marks>[ \t>#*|(（-]*+)(?:{'|'.join(_AT_LINE_START)})|(?<![A-Za-z](?=[a-z]))(?:{'|'.join(_ANYWHERE)})",
     re.MULTILINE,
 )
+_TITLE = lazy(r"^#+ .*|\*\*[^*\n]{1,80}(?::\*\*|\*\*:)|^\*\*[^*\n]{1,80}\*\*$", re.MULTILINE)
 
 
 def without_code(text: str) -> str:
@@ -41,4 +42,9 @@ def without_code(text: str) -> str:
 
 
 def without_numbering(text: str) -> str:
-    return _NUMBERING().sub(lambda match: BLANK * len(match[0]), text)
+    return _NUMBERING().sub(lambda match: (match["marks"] or "").ljust(len(match[0]), BLANK), text)
+
+
+def without_titles(text: str) -> str:
+    """Headings and bold labels, whose capitals make no name."""
+    return _TITLE().sub(lambda match: BLANK * len(match[0]), text) if "#" in text or "**" in text else text

@@ -63,6 +63,7 @@ def test_a_value_is_read_whole_and_as_written(text, written, kind, key):
         "See lines 120-125 of [the file](src/a.py#L120-L125).",
         "This one is fine, and you may have one.",
         "请等一下，我有一点建议，十分感谢，万一不行再说。",
+        "### 4. The Current Usage\n**What is Happening in Output:** it is fine.",
         "It grew in the 1990s.",
     ],
 )
