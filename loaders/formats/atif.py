@@ -54,6 +54,9 @@ def _read(document: Fields) -> Iterator[Span]:
             its_key = text_of(subagent, "trajectory_id") or f"{key} {place}"
             has_times = any("timestamp" in as_dict(step) for step in as_list(subagent.get("steps")))
             waiting.append((subagent, its_key, None if has_times else called_at.get(its_key)))
+    for step in (as_dict(step) for trajectory, _, _ in waiting for step in as_list(trajectory.get("steps"))):
+        if step.get("source") not in ("system", "user", "agent"):
+            raise ValueError(f"the source of step {as_text(step.get('step_id'))[:20]} is not system, user or agent")
 
 
 def _take(session: Session, step: Fields, agent: Fields) -> None:

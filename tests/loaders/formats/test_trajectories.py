@@ -98,3 +98,12 @@ def test_logtail_s_requests_are_partial_and_its_ciphertext_is_no_content(tmp_pat
     sealed = {"agentsight.encrypted": "true", "gen_ai.input.messages": "QUJD", "gen_ai.output.messages": "QUJD"}
     run = only_run(tmp_path, json_lines(record | sealed for record in logtail_records(1)))
     assert (run.prompt, run.answer, run.lacks("no_content")) == (None, None, True)
+
+
+def test_a_step_with_an_unknown_source_is_reported(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps(trajectory(user("Hi"), agent("Hello.", source="bot"), agent("Hi."))))
+    runs, problems = read_folder(tmp_path)
+    assert ([run.answer for run in runs.values()], problems) == (
+        ["Hi."],
+        ["the source of step 2 is not system, user or agent"],
+    )
