@@ -71,7 +71,8 @@ class Arithmetic:
         yield number
         if number.other_value and number.step < 1:  # `1.150` may be over a thousand
             yield replace(number, value=number.other_value, step=1, other_value=None)
-        if number.kind == "amount" and number.value % 1 and not any(each.value % 1 for each in self._pool.operands):
+        has_cents = number.kind == "amount" and number.step == 0.01 and number.value % 1
+        if has_cents and not any(each.value % 1 for each in self._pool.operands):
             yield replace(number, value=round(number.value * 100), step=1)  # data with no decimals may be in cents
 
     def _intervals(self, number: Quantity) -> list[Term]:

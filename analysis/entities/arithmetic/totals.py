@@ -1,7 +1,7 @@
 """The families of formulas for totals, balances and the like, from the likeliest to the most far-fetched."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 
 from ..reading.units import PERCENT
 from .formulas import (
@@ -120,14 +120,18 @@ def _orders(workings: Workings, rates: list[Operand], spare: int) -> Iterator[li
     quantities = [each for each in asked if each.value < 1000][:4]
     columns = [prices for column in workings.pool.columns if 0 < len(prices := workings.addends(column)) <= 5]
     columns.sort(key=lambda column: (not MONEY_FIELD().search(_column_field(column)), -len(column)))
-    goods = [] if spare else list(workings.pool.row_products)
-    for count in range(len(quantities), 0, -1):
-        for column in columns[:12]:
-            if min(spare, 1) <= len(column) - count <= spare:
-                goods += [term for chosen in combinations(quantities, count) for term in orders(chosen, column)]
+    priced = (
+        term
+        for count in range(len(quantities), 0, -1)
+        for column in columns[:12]
+        if min(spare, 1) <= len(column) - count <= spare
+        for chosen in combinations(quantities, count)
+        for term in orders(chosen, column)
+    )
+    goods = list(islice(chain(() if spare else workings.pool.row_products, priced), 40))
     if not goods:
         return
-    goods, extras = goods[:40], [total(column) for column in columns[:12]]
+    extras = [total(column) for column in columns[:12]]
     yield goods
     yield (with_extra := [total([term, extra]) for term in goods for extra in extras])
     yield (rated := with_rates(goods, rates))

@@ -81,6 +81,8 @@ def read_number(match: re.Match[str], *, decimal_comma: bool) -> Quantity | None
         elif unit and unit.factor == 3600 and (minutes := _MINUTES().match(text, unit_end)):
             value, step, unit, end = value * 60 + int(minutes[1]), 1, MINUTE, minutes.end()
     kind = "amount" if unit and unit.dimension == "money" else "number"
+    if kind == "amount" and other and step == 0.001 and (not currency or "€" in currency):
+        value, step, other = other, 1, value  # who writes `1.150 €` groups thousands with a point
     if unit is None and len(digits) > 6 and digits.isdecimal():
         kind = "id"
     return Quantity(kind, text[start:end], start, value, step, unit, other)

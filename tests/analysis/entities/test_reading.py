@@ -12,6 +12,7 @@ from agentsight_tui.analysis.entities.reading import read_data, read_prose
         ("It is $1,150.00 now", "$1,150.00", "amount", "1150"),
         ("Das macht 1.150,00 €.", "1.150,00 €", "amount", "1150"),
         ("Cela fait 1\u202f150,50 EUR", "1\u202f150,50 EUR", "amount", "1150.5"),
+        ("Das macht 1.150 €.", "1.150 €", "amount", "1150"),
         ("CHF 1'150.25", "CHF 1'150.25", "amount", "1150.25"),
         ("It is ₹1,23,456", "₹1,23,456", "amount", "123456"),
         ("It is $2.5M", "$2.5M", "amount", "2500000"),
