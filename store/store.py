@@ -1,25 +1,54 @@
 """The runs of some sources, kept up to date."""
 
+import itertools
 import threading
-import time
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Self
+from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack
+from functools import partial
+from typing import TYPE_CHECKING, Self
 
-from ..analysis.conversation import Conversation
-from ..analysis.diagnosis import Diagnosis, Options, diagnose
-from ..loaders.assembly import assemble
-from ..loaders.formats.format import Origin
-from ..loaders.problems import InputError, Problem
-from ..loaders.reading import FileReader
-from ..loaders.runs import Run
+from msgspec import Struct
+
+from ..analysis.diagnosis import Diagnosis, Options
+from ..loaders.listing.fetching import Scratch, Stored
+from ..loaders.listing.stretches import Stretch, refuse_unless_trace
+from ..loaders.problems import InputError
 from ..loaders.sources.feed import Window
-from ..loaders.spans import Record
+from ..loaders.sources.spool import Ring, Spool, nameless_file
+from .catalog import Entry
+from .choosing import choose
+from .completion import complete
+from .examination import Examiner, Turn
+from .filtering import Filter
+from .ingest import Ingest
+from .judging import unanalysed
 from .settings import StoreSettings
+from .sources import Sources
 from .summary import Progress, RunSummary, Snapshot
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+OnProgress = Callable[[Progress], None] | None
+
+
+class _Request(Struct, frozen=True):
+    """What it takes to diagnose a run. `unread` is None once all is listed."""
+
+    turns: list[Turn]
+    place: int
+    conversation_id: str | None
+    unread: list[Stretch] | None
+    searchable: bool
 
 
 class Store:
+    """Every method may be called from any thread, once the store is started.
+
+    Runs are analysed only as they are asked for, unless the store follows its sources, has an `on_change` or is
+    waited for.
+    """
+
     def __init__(
         self,
         sources: Sequence[str],
@@ -27,140 +56,173 @@ class Store:
         options: Options | None = None,
         settings: StoreSettings | None = None,
         follow: bool = False,
-        window: Window = Window(),  # noqa: B008
+        window: Window | None = None,
         listen: str | None = None,
     ) -> None:
-        self._sources = [Path(source) for source in sources]
+        self._stack = ExitStack()
         self._options = options or Options()
-        self._follow = follow
-        self._readers: dict[Path, FileReader] = {}
-        self._records: dict[str, tuple[str, list[Record]]] = {}
-        self._runs: dict[str, Run] = {}
-        self._summaries: dict[str, RunSummary] = {}
-        self._problems: list[Problem] = []
-        self._snapshot = Snapshot(progress=Progress("reading", 0))
-        self._caught_up = threading.Event()
-        self._closed = threading.Event()
-        self._revision = 0
+        self._settings = settings or StoreSettings()
+        self._window = window or Window()
+        self._open = partial(Sources, sources, self._stack, follow=follow, window=self._window, listen=listen)
+        self._filter = Filter()
+        self._started: Ingest | None = None
+        self._interactive = False
+        self._requests = itertools.count()
+        self._latest_request = 0
+        self._searching = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        self._interactive |= kind is KeyboardInterrupt
         self.close()
 
     def start(self, on_change: Callable[[Snapshot], None] | None = None) -> None:
-        """`on_change` is called on the store's own thread with each new snapshot."""
-        for source in self._sources:
-            if not source.exists():
-                raise InputError(f"{source}: no such file or folder")
-        threading.Thread(target=self._ingest, args=(on_change,), daemon=True).start()
+        """Returns at once, but for a remote source's prompts. Raises InputError.
 
-    def snapshot(self) -> Snapshot:
-        return self._snapshot
-
-    def wait(self, on_progress: Callable[[Progress], None] | None = None) -> Snapshot:
-        self._caught_up.wait()
-        return self._snapshot
-
-    def diagnose(self, run_id: str) -> Diagnosis:
-        run = self._runs[run_id]
-        turns = [self._runs[turn.id] for turn in self._turns(run)]
-        place = turns.index(run)
-        return diagnose(run, self._options, Conversation(tuple(turns[:place]), tuple(turns[place + 1 :])))
-
-    def conversation(self, run_id: str) -> Sequence[RunSummary]:
-        """The turns of the run's conversation, oldest first, itself among them."""
-        return [self._summaries[turn.id] for turn in self._turns(self._runs[run_id])]
-
-    def resolve(self, prefix: str | None) -> RunSummary:
-        snapshot = self.wait()
-        runs = snapshot.runs
-        if prefix:
-            runs = [run for run in (*runs, *snapshot.hidden) if run.id.startswith(prefix)]
-        if len(runs) != 1:
-            raise InputError(f"{len(runs)} runs match; add ::RUN, one of: {', '.join(run.id[:8] for run in runs)}")
-        return runs[0]
+        `on_change` is called on the store's own thread with each new snapshot, and must not wait for the store.
+        """
+        self._interactive = on_change is not None
+        try:
+            sources = self._open()
+            for root in sources.roots:
+                if not root.is_folder and (self._interactive or sources.follow):
+                    refuse_unless_trace(root.path, final=not sources.follow)
+            spool, ring = (self._stack.enter_context(nameless_file()) for _ in range(2))
+        except BaseException:
+            self._stack.close()
+            raise
+        scratch = Scratch(Spool(spool), Ring(ring, self._settings.copy_megabytes << 20))
+        examiner = Examiner(self._options, scratch, sources.follow)
+        self._started = Ingest(sources, examiner, self._settings, self._window, self._filter, on_change)
 
     def close(self) -> None:
-        self._closed.set()
+        if self._started:
+            self._started.close(patiently=not self._interactive)
+        self._stack.close()
 
-    def _turns(self, run: Run) -> list[Run]:
-        if run.conversation_id is None:
-            return [run]
-        turns = [other for other in list(self._runs.values()) if other.conversation_id == run.conversation_id]
-        return sorted(turns, key=lambda turn: turn.start_ns)
+    def snapshot(self) -> Snapshot:
+        return self._started.snapshot if self._started else Snapshot(progress=Progress("reading", 0))
 
-    def _ingest(self, on_change: Callable[[Snapshot], None] | None) -> None:
-        try:
-            while True:
-                if self._poll() or not self._caught_up.is_set():
-                    self._publish()
-                    self._caught_up.set()
-                    if on_change:
-                        on_change(self._snapshot)
-                if not self._follow or self._closed.wait(0.05):
-                    return
-        finally:
-            self._caught_up.set()
+    def wait(self, on_progress: OnProgress = None) -> Snapshot:
+        """Until all that is known is read and analysed. Raises InputError if nothing could be read."""
+        ingest = self._ingest
 
-    def _poll(self) -> bool:
-        changed: set[str] = set()
-        for source in self._sources:
-            for path in sorted(source.rglob("*")) if source.is_dir() else [source]:
-                if not path.is_file():
-                    continue
-                if path not in self._readers:
-                    self._readers[path] = FileReader(
-                        Origin(path, source if source.is_dir() else path.parent), str(path)
-                    )
-                for item in self._readers[path].read(final=not self._follow):
-                    if isinstance(item, Problem):
-                        self._problems.append(item)
-                    else:
-                        self._records.setdefault(item.trace_id, (str(path), []))[1].append(item)
-                        changed.add(item.trace_id)
-        for run_id in changed:
-            source, records = self._records[run_id]
-            self._runs[run_id] = assemble(run_id, records, source=source, following=self._follow)
-        self._revision += 1
-        for run_id in {turn.id for run_id in changed for turn in self._turns(self._runs[run_id])}:
-            self._summaries[run_id] = _summarise(self.diagnose(run_id), self._revision)
-        return bool(changed)
+        def finished() -> Snapshot | None:
+            ingest.pipeline.judging.everything = True
+            return ingest.publish() if ingest.has_finished() else None
 
-    def _publish(self) -> None:
-        runs = sorted(self._summaries.values(), key=lambda run: -run.start_ns)
-        active = [run for run in runs if run.has_activity]
-        self._snapshot = Snapshot(
-            runs=active or runs,
-            hidden=[run for run in runs if not run.has_activity] if active else (),
-            flagged=sum(run.is_flagged for run in active),
-            problems=tuple(self._problems),
-            last_arrival_ns=time.time_ns() if self._follow else None,
+        return ingest.ask(finished, on_progress)
+
+    def resolve(self, prefix: str | None, on_progress: OnProgress = None) -> RunSummary:
+        """The run whose id starts so, or with no prefix the only one with activity. InputError lists the candidates."""
+        ingest, listed = self._ingest, False
+
+        def chosen() -> RunSummary | None:
+            nonlocal listed
+            if not listed and (listed := ingest.pipeline.is_listed):
+                ingest.raise_if_unread()
+            if (summary := choose(ingest.pipeline, prefix)) is not None:
+                ingest.publish()
+            return summary
+
+        return ingest.ask(chosen, on_progress)
+
+    def conversation(self, run_id: str) -> Sequence[RunSummary]:
+        """The turns of the run's conversation that are known so far, oldest first, itself among them."""
+        ingest = self._ingest
+
+        def turns() -> list[RunSummary] | None:
+            if (entry := self._entry(run_id)) is None:
+                return None
+            following = ingest.pipeline.examiner.following
+            return [turn.summary or unanalysed(turn, following) for turn in ingest.pipeline.catalog.turns(entry)]
+
+        return ingest.ask(turns)
+
+    def diagnose(self, run_id: str) -> Diagnosis:
+        """Reads the whole run, even while the backlog is being listed.
+
+        It has no findings if some of what they could rest on cannot be read yet; the row's revision then grows later.
+        """
+        ingest = self._ingest
+        examiner = ingest.pipeline.examiner
+        for retry in (True, False):
+            request = ingest.ask(partial(self._request, run_id))
+            turns = [turn.stored for turn in request.turns]
+            certain = request.unread is None
+            if request.unread is not None:
+                turns[request.place], certain = self._complete(request, examiner)
+            loaded = [examiner.load(stored) for stored in turns]
+            own = loaded[request.place]
+            if retry and (own.lost or (not certain and ingest.is_listed)):
+                ingest.ask(partial(self._refresh, own.lost))
+            elif certain and (request.unread is None or own.run.conversation_id == request.conversation_id):
+                return examiner.diagnose(loaded, request.place, request.turns[request.place].silent_ns)[0]
+            else:
+                return examiner.describe(own.run)
+        raise AssertionError
+
+    def narrow(self, wanted: Filter | None) -> None:
+        """Snapshots list only the runs that match from now on. It may be called before `start`."""
+        self._filter = wanted = wanted or Filter()
+        if ingest := self._started:
+            ingest.tell(lambda: ingest.pipeline.filtering.narrow(wanted))
+
+    def found(self) -> dict[str, object]:
+        """What the filter's probe has returned for each run that passed it."""
+        ingest = self._ingest
+        return ingest.ask(lambda: dict(ingest.pipeline.filtering.found))
+
+    def connect(self, tables: Collection[str] | None = None, on_progress: OnProgress = None) -> "DuckDBPyConnection":
+        """A DuckDB database in memory with these tables, or all four, of the runs that are listed or hidden now."""
+        from .index.connecting import connect_to
+
+        return connect_to(self._ingest, tables, on_progress)
+
+    @property
+    def _ingest(self) -> Ingest:
+        if self._started is None:
+            raise RuntimeError("the store has not been started")
+        return self._started
+
+    def _entry(self, run_id: str) -> Entry | None:
+        pipeline = self._ingest.pipeline
+        if (entry := pipeline.catalog.entries.get(run_id)) is None and pipeline.is_listed:
+            raise InputError(f"there is no run {run_id}")
+        return entry
+
+    def _request(self, run_id: str) -> _Request | None:
+        if (entry := self._entry(run_id)) is None:
+            return None
+        pipeline = self._ingest.pipeline
+        if pipeline.judging.everything and not pipeline.judging.is_current(entry):
+            pipeline.judging.hurry([entry])
+        around = pipeline.catalog.around(entry)
+        return _Request(
+            [Turn(turn.stored(), silent_ns=turn.silent_ns) for turn in around],
+            around.index(entry),
+            entry.outline.conversation_id,
+            None if self._ingest.is_listed else pipeline.reading.unread(),
+            pipeline.sources.caught_up and len(around) == 1 and not any(file.unusual for file, _ in entry.parts),
         )
 
+    def _complete(self, request: _Request, examiner: Examiner) -> tuple[Stored, bool]:
+        """Of several searches that wait their turn, as when an arrow key is held, only the latest goes on."""
+        self._latest_request = number = next(self._requests)
+        stored = request.turns[request.place].stored
 
-def _summarise(diagnosis: Diagnosis, revision: int) -> RunSummary:
-    run = diagnosis.run
-    return RunSummary(
-        id=run.id,
-        source=run.source,
-        name=run.name,
-        status=run.status,
-        start_ns=run.start_ns,
-        end_ns=run.end_ns,
-        spans=len(run.spans),
-        has_activity=run.has_activity,
-        revision=revision,
-        analysed=True,
-        prompt=run.prompt,
-        answer=run.answer,
-        model_calls=len(run.model_steps),
-        tool_calls=len(run.tool_steps),
-        input_tokens=run.input_tokens,
-        output_tokens=run.output_tokens,
-        cost=diagnosis.cost,
-        conversation_id=run.conversation_id,
-        findings=diagnosis.findings if run.has_activity else (),
-        hypotheses=diagnosis.hypotheses if run.has_activity else (),
-    )
+        def wanted() -> bool:
+            return number == self._latest_request and not self._ingest.is_listed
+
+        with self._searching:
+            completed = complete(stored, request.conversation_id, request.unread or (), examiner.scratch.spool, wanted)
+        return completed.stored, completed.certain and request.searchable
+
+    def _refresh(self, lost: Sequence[int]) -> bool:
+        reading = self._ingest.pipeline.reading
+        for number in lost:
+            if number in reading.files:
+                reading.refresh(reading.files[number])
+        return True

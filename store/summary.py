@@ -50,7 +50,7 @@ class RunSummary(Struct, frozen=True, kw_only=True):
 
 
 class Progress(Struct, frozen=True):
-    stage: str  # "reading" or "analysing"
+    stage: str  # "reading", "searching" or "analysing"
     fraction: float
 
 
@@ -58,8 +58,12 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     runs: Sequence[RunSummary] = ()  # newest first
     hidden: Sequence[RunSummary] = ()  # with no model or tool step, when some other run has one
     flagged: int = 0
+    total: int = 0  # how many runs there would be with no filter
     problems: Sequence[Problem] = ()
     passed_over: Sequence[Problem] = ()  # files in a folder that are not traces
     progress: Progress | None = None  # None once the backlog is read and analysed
     last_arrival_ns: int | None = None  # when the latest span came, by this machine's clock
     notices: tuple[str, ...] = ()  # for the header: a dropped connection, a source gone silent
+    listening: tuple[str, ...] = ()  # the receiver's URLs
+    ended: bool = False  # the sources were being followed, and all of them have ended
+    error: str | None = None  # why there is nothing to show, or why reading has stopped

@@ -1,0 +1,40 @@
+"""Finding line boundaries in a file without reading more of it than that takes."""
+
+import os
+from bisect import bisect_right, insort
+
+_STEP = 1 << 17
+
+
+def next_line_start(descriptor: int, offset: int, limit: int) -> int:
+    """The first offset from `offset` on at which a line starts, or `limit` if there is none before it."""
+    if offset <= 0:
+        return 0
+    for start in range(offset - 1, limit, _STEP):
+        if (found := os.pread(descriptor, min(_STEP, limit - start), start).find(b"\n")) >= 0:
+            return start + found + 1
+    return limit
+
+
+def line_start(descriptor: int, offset: int, limit: int = 0) -> int:
+    """Where the line that holds `offset` starts, looking no further back than `limit`."""
+    for end in range(offset, limit, -_STEP):
+        start = max(limit, end - _STEP)
+        if (found := os.pread(descriptor, end - start, start).rfind(b"\n")) >= 0:
+            return start + found + 1
+    return limit
+
+
+class LineCounter:
+    """Counts lines only when a problem needs its number, and never the same ones twice."""
+
+    def __init__(self, known: list[tuple[int, int]] | None = None) -> None:
+        self.known = known or [(0, 0)]  # offsets, with the number of lines that end before each
+
+    def lines_before(self, descriptor: int, offset: int) -> int:
+        counted, lines = self.known[bisect_right(self.known, offset, key=lambda pair: pair[0]) - 1]
+        if counted < offset:
+            for start in range(counted, offset, _STEP):
+                lines += os.pread(descriptor, min(_STEP, offset - start), start).count(b"\n")
+            insort(self.known, (offset, lines))
+        return lines

@@ -1,0 +1,134 @@
+import os
+import select
+import subprocess
+import sys
+import threading
+from functools import partial
+from queue import SimpleQueue
+
+from builders import otlp_line
+from msgspec.structs import replace
+from stores import CACHED, IN_WORKERS, Followed, looping, opened, order, read
+
+from agentsight_tui.store import dispatch, examination, ingest, reading
+from agentsight_tui.store.filtering import Filter
+from agentsight_tui.store.workers import Task, WorkerError, Workers
+
+
+def test_the_newest_runs_show_first_and_one_opened_early_is_completed(tmp_path, monkeypatch):
+    split, path = looping(50), tmp_path / "a.jsonl"
+    *early, root = split.records()
+    path.write_text(otlp_line(early[:-1]))
+    for number in range(20):
+        order(number).write(path)
+    with path.open("a") as file:
+        file.write(otlp_line([early[-1], root]))
+    held, release = [], threading.Event()
+    monkeypatch.setattr(ingest, "_FIRST_LOOK_BYTES", 100)
+    monkeypatch.setattr(Workers, "submit", lambda _, task: held.append(task) or release.set())
+    with Followed(path, follow=False, settings=IN_WORKERS) as explorer:
+        release.wait(30)
+        (first,) = explorer.seen[0].runs
+        diagnosis = explorer.store.diagnose(first.id)
+    assert (first.id, first.prompt, first.analysed, first.findings) == (split.trace_id, "Find it", False, ())
+    assert explorer.seen[0].progress.stage == "reading"
+    assert len(diagnosis.run.spans) == 10
+    assert [finding.kind for finding in diagnosis.findings if finding.is_alarm] == ["loop"]
+
+
+def test_a_file_that_is_rotated_in_mid_read_is_still_read(tmp_path, monkeypatch):
+    path, real = order().write(tmp_path / "a.jsonl"), reading.list_stretches
+
+    def after_a_rename(*arguments):
+        if path.exists():
+            path.rename(tmp_path / "b.jsonl")
+        return real(*arguments)
+
+    monkeypatch.setattr(reading, "list_stretches", after_a_rename)
+    snapshot = read(tmp_path)
+    assert ([run.spans for run in snapshot.runs], snapshot.problems) == ([4], [])
+
+
+def test_the_work_on_a_long_conversation_is_linear(tmp_path, monkeypatch):
+    for number in range(150):
+        order(number, attributes={"gen_ai.conversation.id": "c1"}).write(tmp_path / "a.jsonl")
+    loads, real = [], examination.assemble
+    monkeypatch.setattr(examination, "assemble", lambda *given, **named: loads.append(1) or real(*given, **named))
+    assert len(read(tmp_path).runs) == 150
+    assert len(loads) < 2 * 150
+
+
+def mentions(word, run):
+    return [record.offset for record in run.records if word in record.text]
+
+
+def test_a_filter_narrows_by_raw_bytes_and_by_summary(tmp_path):
+    for script in (order(1), order(2), looping(3)):
+        script.write(tmp_path / "a.jsonl")
+    with opened(tmp_path) as store:
+        store.narrow(Filter(probe=partial(mentions, b"order 2")))
+        snapshot = store.wait()
+        assert ([run.prompt for run in snapshot.runs], snapshot.total) == (["Where is order 2?"], 3)
+        assert [len(offsets) for offsets in store.found().values()] == [2]
+        assert store.connect(["runs"]).sql("SELECT count(*) FROM runs").fetchall() == [(1,)]
+        store.narrow(Filter(accepts=lambda run: run.is_flagged))
+        assert [run.prompt for run in store.wait().runs] == ["Find it"]
+        store.narrow(None)
+        assert len(store.wait().runs) == 3
+
+
+def test_a_run_that_kills_its_worker_fails_alone(tmp_path, monkeypatch):
+    fatal, real = order(1), examination.Examiner.judge
+    for script in (order(0), fatal, order(2)):
+        script.write(tmp_path / "a.jsonl")
+
+    def judge(self, groups, tokens):
+        if any(turn.stored.id == fatal.trace_id for turns in groups for turn in turns):
+            raise WorkerError("a worker ended with status -9")
+        return real(self, groups, tokens)
+
+    monkeypatch.setattr(examination.Examiner, "judge", judge)
+    monkeypatch.setattr(dispatch, "_LOCAL_TASK_BYTES", 10**9)
+    runs = read(tmp_path, settings=replace(CACHED, cache=False)).runs
+    assert [run.failure for run in runs] == [None, "analysis failed: a worker ended with status -9", None]
+
+
+def test_a_worker_runs_at_low_priority_and_is_replaced_if_it_dies():
+    results = SimpleQueue()
+    workers = Workers(1, (), lambda _, result: results.put(result))
+    for call in (partial(os._exit, 3), partial(os.nice, 0)):
+        workers.submit(Task(call, print))
+    death, niceness = results.get(timeout=30), results.get(timeout=30)
+    workers.close()
+    assert isinstance(death, WorkerError)
+    assert niceness == min(19, os.nice(0) + 10)
+
+
+def test_a_busy_worker_does_not_outlive_a_killed_parent():
+    program = """
+import functools, os, sys, time
+from agentsight_tui.store.workers import Task, Workers
+workers = Workers(1, [int(sys.argv[1])], print)
+workers.submit(Task(functools.partial(exec, f"import os, time; os.write({sys.argv[1]}, b'!'); time.sleep(50)"), print))
+time.sleep(50)
+"""
+    alive, held = os.pipe()
+    with subprocess.Popen([sys.executable, "-c", program, str(held)], pass_fds=[held]) as parent:
+        os.close(held)
+        assert os.read(alive, 1) == b"!"
+        parent.kill()
+    assert select.select([alive], [], [], 30)[0]  # the pipe ends when its last holder does
+    os.close(alive)
+
+
+def test_a_small_input_starts_no_worker_and_imports_no_database(tmp_path):
+    program = """
+import subprocess, sys
+from agentsight_tui.store.store import Store
+subprocess.Popen = None
+with Store([sys.argv[1]]) as store:
+    store.start()
+    print(store.wait().runs[0].answer, "duckdb" in sys.modules)
+"""
+    path = order().write(tmp_path / "a.jsonl")
+    assert subprocess.check_output([sys.executable, "-c", program, path], text=True) == "Sent. False\n"

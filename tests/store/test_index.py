@@ -1,0 +1,149 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+from stores import CACHED, facts, looping, opened, order, read
+
+from agentsight_tui.analysis.options import Options
+from agentsight_tui.analysis.settings import AnalysisSettings
+from agentsight_tui.store import examination
+from agentsight_tui.store.index import cache as cache_module
+from agentsight_tui.store.settings import StoreSettings
+
+TABLES = ("runs", "spans", "steps", "findings")
+
+
+@pytest.fixture
+def traces(tmp_path):
+    folder = tmp_path / "traces"
+    folder.mkdir()
+    for script in (order(0), looping(1), order(2)):
+        script.write(folder / "a.jsonl")
+    with (folder / "a.jsonl").open("a") as file:
+        file.write("damaged\n")
+    order(3).write(folder / "b.jsonl")
+    return folder
+
+
+@pytest.fixture
+def cache():
+    return Path(os.environ["XDG_CACHE_HOME"], "agentsight-tui/index")
+
+
+@pytest.fixture
+def analysed(monkeypatch):
+    prompts, real = [], examination.diagnose
+    monkeypatch.setattr(examination, "diagnose", lambda run, *rest: prompts.append(run.prompt) or real(run, *rest))
+    return prompts
+
+
+def everything(source, settings=CACHED):
+    with opened(source, settings=settings) as store:
+        database = store.connect()
+        tables = {name: database.sql(f"FROM {name} ORDER BY ALL").fetchall() for name in TABLES}
+        return facts(store.wait()), tables
+
+
+def uncached(source):
+    return everything(source, StoreSettings(cache=False))
+
+
+def test_the_tables_describe_the_runs_and_locate_each_span(traces):
+    with opened(traces) as store:
+        database = store.connect()
+    assert database.sql("SELECT count(*), sum(spans), count_if(flagged) FROM runs").fetchall() == [(4, 22, 1)]
+    assert database.sql("SELECT kind, tool FROM findings WHERE severity != 'note'").fetchall() == [("loop", "search")]
+    assert database.sql("SELECT DISTINCT delivery, result_fields FROM steps WHERE name = 'track'").fetchall() == [
+        ("same", ["state"])
+    ]
+    located = database.sql("SELECT span_id, source, byte_offset, byte_length FROM spans").fetchall()
+    assert len(located) == 22
+    for span_id, source, offset, length in located:
+        assert json.loads(Path(source).read_bytes()[offset : offset + length])["spanId"] == span_id
+
+
+def test_a_second_reading_analyses_nothing_and_says_the_same(traces, analysed):
+    expected = uncached(traces)
+    assert everything(traces) == expected
+    analysed.clear()
+    assert everything(traces) == expected
+    assert analysed == []
+
+
+def test_the_cache_is_private_and_holds_no_payload(traces, cache):
+    read(traces, settings=CACHED)
+    assert sorted(path.stem for path in cache.rglob("*.parquet")) == sorted(TABLES)
+    assert not [path for path in (cache, *cache.rglob("*")) if path.stat().st_mode & 0o077]
+    assert b"You help." not in next(cache.rglob("catalog")).read_bytes()
+
+
+def test_a_growing_file_resumes_even_from_a_half_written_line_and_after_a_rename(traces, tmp_path, analysed):
+    text = order(4).write(tmp_path / "more").read_text()
+    for half in (text[:-200], text[-200:]):
+        read(traces, settings=CACHED)
+        with (traces / "a.jsonl").open("a") as file:
+            file.write(half)
+    (traces / "a.jsonl").rename(traces / "rotated.jsonl")
+    analysed.clear()
+    found = everything(traces)
+    assert analysed == ["Where is order 4?"]
+    assert found == uncached(traces)
+
+
+def test_an_edit_that_keeps_the_size_invalidates_that_file_alone(traces, analysed):
+    read(traces, settings=CACHED)
+    path = traces / "b.jsonl"
+    modified = path.stat().st_mtime_ns
+    path.write_text(path.read_text().replace("order 3", "order 9"))
+    os.utime(path, ns=(modified + 10**9,) * 2)
+    analysed.clear()
+    read(traces, settings=CACHED)
+    assert analysed == ["Where is order 9?"]
+
+
+def test_a_removed_file_takes_its_runs_with_it(traces):
+    read(traces, settings=CACHED)
+    (traces / "a.jsonl").unlink()
+    assert everything(traces) == uncached(traces)
+
+
+def test_other_settings_or_other_code_are_analysed_afresh(traces, analysed, monkeypatch):
+    assert read(traces, settings=CACHED).flagged == 1
+    lenient = Options(AnalysisSettings(loop_repeats=9))
+    assert read(traces, settings=CACHED, options=lenient).flagged == 0
+    monkeypatch.setattr(cache_module, "code_version", lambda: b"another rule")
+    read(traces, settings=CACHED, options=lenient)
+    assert len(analysed) == 12
+
+
+@pytest.mark.parametrize("name", ["catalog", "steps.parquet"])
+@pytest.mark.parametrize("damage", [lambda data: data[: len(data) // 2], lambda data: data.replace(b"track", b"trick")])
+def test_a_damaged_cache_costs_only_time(traces, cache, name, damage):
+    expected = everything(traces)
+    path = next(cache.rglob(name))
+    path.write_bytes(damage(path.read_bytes()) + b"!")
+    assert everything(traces) == expected
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(traces, tmp_path):
+    (tmp_path / "file").touch()
+    assert everything(traces, replace(CACHED, cache_folder=str(tmp_path / "file/cache"))) == uncached(traces)
+
+
+def test_a_store_outlasts_the_removal_of_its_cache_by_another(traces, cache):
+    read(traces, settings=CACHED)
+    with opened(traces, settings=CACHED) as first, opened(traces, settings=CACHED) as second:
+        assert facts(first.wait()) == facts(second.wait())
+        shutil.rmtree(cache)
+        assert first.connect().sql("SELECT count(*) FROM spans").fetchall() == [(22,)]
+
+
+def test_the_least_recently_used_index_goes_when_the_cache_is_full(traces, cache):
+    read(traces / "a.jsonl", settings=CACHED)
+    (old,) = cache.iterdir()
+    (old / "ballast").write_bytes(bytes(1 << 20))
+    read(traces, settings=replace(CACHED, cache_megabytes=1))
+    assert [folder == old for folder in cache.iterdir()] == [False]
