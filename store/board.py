@@ -130,9 +130,16 @@ class Board:
     def _pass_over(self, file: SourceFile) -> None:
         if file.seen.root.is_folder and is_side_file(file.seen.path):
             return
-        problem = self._passed_over[file] = Problem(file.label, None, file.rejection or "it holds no trace so far")
-        if file.rejection and not file.seen.root.is_folder and file.seen.number < len(self._sources.roots):
+        problem = Problem(file.label, None, file.rejection or "it holds no trace so far")
+        # A file that later takes a named file's place is no reason to stop.
+        if (
+            file.rejection
+            and self._sources.is_named(file.seen)
+            and not (self._sources.follow and self._catalog.entries)
+        ):
             self.refused = str(problem)
+        else:
+            self._passed_over[file] = problem
 
 
 def _name(file: SourceFile) -> tuple[str, int]:

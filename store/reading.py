@@ -165,7 +165,7 @@ class Reading:
 
     def _stretch(self, file: SourceFile, lines: tuple[int, int] | None) -> Stretch:
         seen = file.seen
-        return Stretch(file.location(), seen.root.folder, lines, file.finished, seen.root in self._sources.feeds)
+        return Stretch(file.location(), seen.root.folder, lines, file.finished, self._sources.is_stream(seen))
 
     def _split(self, work: _Work, most: int) -> _Work:
         """The newest lines of a long stretch. The rest goes back."""

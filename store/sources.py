@@ -25,11 +25,13 @@ class Sources:
         self.feeds: dict[Root, Feed] = {}
         self.states: dict[Root, FeedState] = {}
         self._receiver: Receiver | None = None
+        self._standard_input: Root | None = None
         for name in dict.fromkeys(names):
             if feed := open_feed(name, follow=follow, window=window):
                 stack.callback(feed.close)
                 root = Root(str(feed.folder), is_folder=True)
                 self.feeds[root], self.states[root] = feed, FeedState()
+                self._standard_input = root if name == "-" else self._standard_input
             else:
                 if listen is not None and self._receiver is None and not Path(name).is_file():
                     self._receiver = _receive(name, listen, stack)
@@ -78,6 +80,14 @@ class Sources:
     @property
     def listening(self) -> tuple[str, ...]:
         return self._receiver.urls if self._receiver else ()
+
+    def is_named(self, file: SeenFile) -> bool:
+        """Whether the user asked for this very file, and not for a folder that holds it."""
+        return not file.root.is_folder or self.is_stream(file)
+
+    def is_stream(self, file: SeenFile) -> bool:
+        """A program may print any amount of other things before its first span."""
+        return file.root is self._standard_input
 
     def is_final(self, file: SeenFile) -> bool:
         """Whether the file is to be read as one that will not grow."""

@@ -1,7 +1,7 @@
 """Finding the files under a path, and telling later whether a file still holds what it held."""
 
 # Paths are strings here: they keep the user's spelling, and there may be 10,000 to look at before the first paint.
-# ruff: noqa: PTH
+# ruff: noqa: PTH116, PTH120
 
 import os
 import stat

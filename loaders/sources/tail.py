@@ -1,7 +1,7 @@
 """Which files the sources hold, and what has happened to each since the last look."""
 
 # Paths are strings here: they keep the user's spelling, and there may be 10,000 to look at before the first paint.
-# ruff: noqa: PTH
+# ruff: noqa: PTH113, PTH116, PTH118, PTH120
 
 import os
 import stat

@@ -1,7 +1,7 @@
 """Hears from the operating system which paths have changed. Events are only hints: the store also looks on a timer."""
 
-# Paths are strings here: they keep the user's spelling, and there may be 10,000 to look at before the first paint.
-# ruff: noqa: PTH
+# Paths are strings here, to keep the spelling that the user gave.
+# ruff: noqa: PTH118, PTH120
 
 import os
 import threading
