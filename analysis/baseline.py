@@ -2,11 +2,17 @@
 
 from collections.abc import Iterable
 
+from ..loaders.runs import Run
 from ..loaders.values import Json
+from .calls import Call
 from .outcomes import error_in
 from .shapes import Shape, shape_of
 
 Baseline = dict[str, tuple[Shape, ...]]  # for each tool, the distinct shapes of its results
+
+
+def baseline_of(run: Run) -> Baseline:
+    return baseline_from((call.name, call.value) for call in map(Call, run.tool_steps) if call.succeeded)
 
 
 def baseline_from(results: Iterable[tuple[str, Json]]) -> Baseline:

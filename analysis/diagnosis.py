@@ -5,10 +5,11 @@ from msgspec import Struct
 from ..loaders.runs import Run
 from .case import Case
 from .conversation import Conversation
-from .cost import Meter
+from .cost import Meter, total_cost
 from .entities.claims import Claim, Mention
 from .finding import Finding, Hypothesis
 from .findings import RULES
+from .hypotheses import likely_causes
 from .options import Options
 
 __all__ = ["Diagnosis", "Options", "diagnose"]
@@ -39,8 +40,25 @@ def diagnose(
     if not run.has_activity:
         return Diagnosis(run=run, conversation=conversation, options=options)
     case = Case(run, options, conversation, silent_ns)
-    for find in RULES.values():
-        case.findings += list(find(case))
+    for kind, find in RULES.items():
+        if kind not in options.settings.ignore:
+            case.findings += list(find(case))
+    findings = tuple(sorted(case.findings, key=lambda finding: (finding.step or 0, finding.start or 0)))
     return Diagnosis(
-        run=run, conversation=conversation, options=options, findings=tuple(case.findings), claims=case.claims
+        run=run,
+        conversation=conversation,
+        options=options,
+        findings=findings,
+        hypotheses=likely_causes(case, findings),
+        cost=total_cost(case.meters),
+        meters=case.meters,
+        writes=tuple(call.step.index for call in case.calls if call.effect == "write" and call.succeeded),
+        claims=case.claims,
+        rests_on=_rests_on(run, case.claims),
     )
+
+
+def _rests_on(run: Run, claims: tuple[Claim, ...]) -> tuple[Mention, ...]:
+    answer = next((step.index for step in reversed(run.model_steps) if step.reply), None)
+    sources = (source for claim in claims if claim.mention.step == answer for source in claim.sources)
+    return tuple(dict.fromkeys(source for source in sources if source.place in ("result", "document")))

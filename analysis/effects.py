@@ -31,6 +31,7 @@ _WRITE_NOUNS = _words("""
 _READ_NOUNS = _words("""
     status detail details info information policy history quote balance summary eligibility price prices rate rates
     availability options metadata stats total content contents tracker""")
+_FILLER = _words("create update set by to tool api info details data")
 _CHINESE: tuple[tuple[re.Pattern[str], Effect], ...] = (
     (re.compile("查|获取|搜索|检索|读取|列出|计算"), "read"),
     (re.compile("创建|新建|添加|删除|修改|更新|取消|发送|提交|退款|支付|转账|下单|预订|预约|保存|写入"), "write"),
@@ -87,6 +88,13 @@ def shell_command(name: str, arguments: Json) -> str | None:
         parts = [as_text(part) for part in command]
         return parts[2] if len(parts) == 3 and parts[1] in ("-c", "-lc") else " ".join(parts)
     return command if isinstance(command, str) else None
+
+
+def subject_of(name: str) -> str:
+    """A tool's name without its verb: `get_shipping_quote` is about "shipping quote"."""
+    return " ".join(
+        word for word in words_of(name.rpartition("__")[2]) if word not in _READ_VERBS and word not in _FILLER
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -1,8 +1,11 @@
 """What the analysis says about a run."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
+
+from ..loaders.steps import Step, ToolStep
 
 Severity = Literal["error", "warning", "note"]
 Layer = Literal["model", "tool", "harness"]
@@ -17,8 +20,10 @@ class Finding(Struct, frozen=True, kw_only=True):
     span_id: str
     message: str  # one plain sentence that quotes what the finding rests on
     step: int | None = None
-    related_steps: tuple[int, ...] = ()  # the other steps of the evidence, such as a loop's earlier calls
+    related_steps: tuple[int, ...] = ()  # the rest of the evidence: a loop's other calls, the reply that it affected
+    related_run: str | None = None  # another turn of the conversation that holds some of the evidence
     tool: str | None = None
+    paths: tuple[str, ...] = ()  # the fields of the tool's result that it is about
     text: str | None = None  # an entity, exactly as the reply wrote it
     start: int | None = None  # its offset in that reply, in characters
 
@@ -36,3 +41,29 @@ class Hypothesis(Struct, frozen=True, kw_only=True):
     summary: str
     step: int | None = None
     explains: tuple[int, ...] = ()  # places in the run's findings, the cause first
+
+
+def finding_at(
+    step: Step,
+    kind: str,
+    severity: Severity,
+    layer: Layer | None,
+    message: str,
+    *,
+    related: Iterable[Step | None] = (),
+    related_run: str | None = None,
+    paths: Iterable[str] = (),
+) -> Finding:
+    """`related` may hold None, and steps from an earlier run's history, which have no place in this run."""
+    return Finding(
+        kind=kind,
+        severity=severity,
+        layer=layer,
+        span_id=step.span_id,
+        message=message,
+        step=step.index,
+        related_steps=tuple(sorted({other.index for other in related if other} - {step.index, -1})),
+        related_run=related_run,
+        tool=step.name if isinstance(step, ToolStep) else None,
+        paths=tuple(paths),
+    )

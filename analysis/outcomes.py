@@ -1,5 +1,8 @@
 """What a tool's result says of the call: that it failed, was refused by the user, or found nothing."""
 
+import re
+
+from ..loaders.payloads import parse
 from ..loaders.values import Json, as_dict, as_int, as_text, first
 from .volatile import is_volatile
 from .wording import Phrases
@@ -32,6 +35,8 @@ _DENIAL = Phrases(r"""
     (?:tool call|execution|approval) (?:was )?(?:denied|rejected|not approved)
     haven't granted|requires approval|用户已?(?:拒绝|取消|中断|未批准)
 """)
+_TAG = re.compile(r"</?\w*error>")
+_EXCEPTION = re.compile(r"[\w.]+: ")
 _NOTHING = frozenset({"", "null", "none", "nil", "undefined", "[]", "{}"})
 
 
@@ -60,6 +65,15 @@ def _reports_failure(body: dict[str, Json], has_error: bool) -> bool:
     has_code = any(400 <= (as_int(body.get(field)) or 0) < 600 for field in _CODE_FIELDS)
     has_code = has_code or bool(as_int(first(body, "errcode", "error_code")))
     return (has_error and others <= 2) or (has_code and others <= 1) or (status in _FAILED_STATUS and not others)
+
+
+def gist_of(error: str) -> str:
+    """The line that says what went wrong, without a traceback or a wrapper."""
+    text = error_in(parse(error)) or error
+    lines = [line for line in _TAG.sub("", text).splitlines() if line.strip()]
+    if "Traceback (most recent" in text:
+        return next((line for line in reversed(lines) if _EXCEPTION.match(line)), lines[-1])
+    return lines[0].removeprefix("Error:").strip() or " ".join(lines[1:2]) if lines else ""
 
 
 def is_denial(error: str) -> bool:

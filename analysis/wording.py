@@ -8,6 +8,16 @@ from ..loaders.values import Json, as_text
 
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?!\s|$))+[.!?。！？]*")
+_WORD = re.compile(r"[a-z]{3,}|[\u4e00-\u9fff]+")
+_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ments?|ing|ed|es|e|s|y|ies|ied)$")
+_COMMON = frozenset(
+    ["the", "and", "for", "are", "was", "were", "been", "being", "you", "your", "yours", "our", "ours", "they", "them", "their", "this", "that", "these", "those", "with", "from", "have", "has", "had", "not", "but", "can", "could", "would", "should", "will", "shall", "may", "might", "must", "please", "what", "which", "who", "when", "where", "why", "how", "there", "here", "about", "into", "any", "all", "some", "just", "also", "its", "does", "did", "get", "got", "let", "need", "want", "like", "know", "tell", "give", "one", "out", "now", "then", "than", "too", "very", "sure", "okay", "yes", "thanks", "thank", "hello", "help", "more", "use", "using"]
+)
+_COMMON_CHINESE = re.compile(
+    "请问|什么|可以|一下|需要|告诉|提供|[的了吗呢吧啊是在我你您他她它们这那哪个和与请要想帮给把有就都也很]"
+)
+_READABLE = re.compile(r"(?i)\b(?:the|is|are|your?|has|have|and|to|of|it|i|we|for|done|all|been)\b|[\u4e00-\u9fff]")
+_KANA = re.compile(r"[\u3040-\u30ff]")
 
 
 class Phrases:
@@ -30,6 +40,9 @@ class Phrases:
     def starts(self, text: str) -> bool:
         return self._pattern.match(_plain(text[:200]).lstrip()) is not None
 
+    def without(self, text: str) -> str:
+        return self._pattern.sub(" ", _plain(text))
+
     def sentence_in(self, text: str) -> str | None:
         """The first sentence that says it."""
         return next((each for each in sentences(text) if self.search(each)), None) if self.search(text) else None
@@ -42,6 +55,32 @@ def _plain(text: str) -> str:
 def sentences(text: str) -> list[str]:
     """Code blocks are not prose."""
     return [found.strip() for found in _SENTENCE.findall(_CODE_BLOCK.sub("\n", text)) if not found.isspace()]
+
+
+def is_question(sentence: str) -> bool:
+    return sentence.endswith(("?", "？"))
+
+
+def is_readable(text: str) -> bool:
+    """In another language, a phrase that we do not find may be there all the same."""
+    return bool(_READABLE.search(text)) and not _KANA.search(text)
+
+
+def topics(text: str) -> set[str]:
+    """What the text is about: the stems of its less common words, and its pairs of Chinese characters."""
+    found: set[str] = set()
+    for word in set(_WORD.findall(text.lower())) - _COMMON:
+        if word.isascii():
+            found.add(stem(word))
+        else:
+            found.update(part[at : at + 2] for part in _COMMON_CHINESE.split(word) for at in range(len(part) - 1))
+    return found
+
+
+def stem(word: str) -> str:
+    """`ship`, `ships`, `shipped`, `shipping` and `shipment` have one stem."""
+    root = _ENDING.sub("", word)
+    return root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
 
 
 def shorten(text: str, limit: int = 60) -> str:
@@ -71,3 +110,10 @@ def listing(items: Sequence[str], limit: int = 3) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def seconds(duration_ns: int) -> str:
+    count = duration_ns / 1e9
+    if count < 120:
+        return f"{count:.2g} s" if count < 10 else f"{count:.0f} s"
+    return f"{count / 60:.0f} min" if count < 7200 else f"{count / 3600:.0f} h"
