@@ -13,6 +13,7 @@ from ..analysis.redaction.settings import RedactionSettings
 from ..loaders.problems import InputError
 from ..tui.settings import ScreenSettings
 from .options import analysis_options, examples, pass_setup, source_options, sources_argument
+from .output import show_progress
 from .setup import Setup, split_run
 
 if TYPE_CHECKING:
@@ -48,7 +49,14 @@ def tail(setup: Setup, sources: tuple[str, ...], listen: str | None, redact: boo
         follow_findings(setup, sources, listen=listen)
         return
     store = setup.store(sources, follow=True, listen=listen)
-    explore(store, setup.settings.screen, title=_title(sources), live=True, redaction=setup.settings.redaction)
+    explore(
+        store,
+        setup.settings.screen,
+        title=_title(sources),
+        live=True,
+        terms=setup.filter,
+        redaction=setup.settings.redaction,
+    )
 
 
 @click.command(
@@ -74,7 +82,14 @@ def open_(setup: Setup, sources: tuple[str, ...], redact: bool) -> None:
     paths, prefix = [path for path, _ in named], next((run for _, run in named if run), None)
     if sys.stdout.isatty():
         settings = setup.settings
-        explore(setup.store(paths), settings.screen, title=_title(paths), run=prefix, redaction=settings.redaction)
+        explore(
+            setup.store(paths),
+            settings.screen,
+            title=_title(paths),
+            run=prefix,
+            terms=setup.filter,
+            redaction=settings.redaction,
+        )
         return
     from .check import print_runs
     from .show import print_diagnosis
@@ -94,6 +109,7 @@ def explore(
     title: str,
     live: bool = False,
     run: str | None = None,
+    terms: str | None = None,
     redaction: RedactionSettings | None = None,
 ) -> None:
     """Start a store, show it until the user quits, and close it. `run` is the start of the id of a run to open."""
@@ -106,13 +122,13 @@ def explore(
     with store:
         # First, so that the store reads while Textual is imported, and so that ssh can prompt.
         store.start(changed)
-        run_id = store.resolve(run).id if run else None
+        run_id = _resolve(store, run) if run else None
         from ..tui.app import Explorer
         from ..tui.explorer.session import Session
 
         if error := store.snapshot().error:
             raise InputError(error)
-        app = Explorer(Session(store, title, live), settings, redaction, run_id)
+        app = Explorer(Session(store, title, live, terms=terms or ""), settings, redaction, run_id)
         listeners.append(app.store_changed)
         _take_keyboard()
         _favour_keys()
@@ -121,6 +137,13 @@ def explore(
         raise InputError(app.input_error)
     if app.return_code:
         raise click.exceptions.Exit(app.return_code)
+
+
+def _resolve(store: "Store", prefix: str) -> str:
+    try:
+        return store.resolve(prefix, lambda progress: show_progress(f"{progress.stage} {progress.fraction:.0%}")).id
+    finally:
+        show_progress("")
 
 
 def _title(sources: Sequence[str]) -> str:
@@ -143,6 +166,6 @@ def _take_keyboard() -> None:
 
 def _favour_keys() -> None:
     """A key waits for any thread that holds the interpreter, and for any collection of garbage."""
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.001)
     gc.freeze()
     gc.set_threshold(50_000, 20, 100)

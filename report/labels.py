@@ -36,7 +36,9 @@ MARKS = {
 }
 
 _PROVIDER_OR_DATE = re.compile(r"^[\w.-]+/(?=\w)|[-@]20\d\d-?\d\d-?\d\d$")
+_PATH = re.compile(r"(?:~?/|[A-Z]:\\)\S{1,500}")
 _LONGEST = 240
+_LONGEST_AMONG_SEVERAL = 40
 _MOST_ARGUMENTS = 8
 _MOST_ENTITIES = 3
 
@@ -119,5 +121,14 @@ def _arguments(arguments: Json) -> str:
     if not isinstance(arguments, dict):
         return one_line(as_text(arguments), _LONGEST)
     pairs = list(arguments.items())[:_MOST_ARGUMENTS]
-    shown = (f"{key}={encode(value[:_LONGEST] if isinstance(value, str) else value)}" for key, value in pairs)
-    return one_line(", ".join(shown), _LONGEST)
+    longest = _LONGEST if len(pairs) == 1 else _LONGEST_AMONG_SEVERAL
+    return one_line(", ".join(f"{key}={_argument(value, longest)}" for key, value in pairs), _LONGEST)
+
+
+def _argument(value: Json, longest: int) -> str:
+    """A path is known by its end, and anything else by its start."""
+    if not isinstance(value, str):
+        return one_line(encode(value), longest)
+    if len(value) > _LONGEST_AMONG_SEVERAL and _PATH.fullmatch(value):
+        return f'"…{value[1 - _LONGEST_AMONG_SEVERAL :]}"'
+    return f'"{one_line(value, longest)}"'

@@ -34,9 +34,8 @@ ORDERS = {
 
 
 def run_line(run: RunSummary, *, now_ns: int, marked: bool = False, measure: str = "") -> Line:
-    """A run of today shows its time, and an older one its day. `measure` stands in the time's place."""
-    is_today = units.clock(run.start_ns, "%F") == units.clock(now_ns, "%F")
-    when = measure.rjust(7) if measure else units.clock(run.start_ns, "%H:%M" if is_today else "%m-%d %H:%M")
+    """`measure` stands in the time's place."""
+    when = measure.rjust(7) if measure else _when(run.start_ns, now_ns)
     return joined(
         " ",
         [
@@ -46,6 +45,12 @@ def run_line(run: RunSummary, *, now_ns: int, marked: bool = False, measure: str
             line(one_line(run.prompt, 200)) if run.prompt else line((one_line(run.name, 200), "dim")),
         ],
     )
+
+
+def _when(time_ns: int, now_ns: int) -> str:
+    """The time today, the day and the time this year, and otherwise the date."""
+    then, now = units.clock(time_ns), units.clock(now_ns)
+    return then[11:16] if then[:10] == now[:10] else then[5:16] if then[:4] == now[:4] else then[:10]
 
 
 def status_glyph(run: RunSummary) -> Piece:

@@ -38,12 +38,10 @@ def status_line(
     return spread((*name, (title if len(title) <= room else f"…{title[1 - room :]}", "")), right, width)
 
 
-def empty_rows(snapshot: Snapshot, waiting_for: str | None, terms: str, complaint: str) -> list[Row]:
-    if complaint:
-        said = [row((complaint, "warning"))]
-    elif snapshot.progress:
-        said = [row("Reading…")]
-    elif terms or snapshot.total:
+def empty_rows(snapshot: Snapshot, waiting_for: str | None, terms: str) -> list[Row]:
+    if snapshot.progress:
+        said = [row(f"{snapshot.progress.stage.capitalize()}…")]
+    elif terms:
         said = [row("No run matches.")]
     elif waiting_for is None:
         said = [row("There are no runs here. If you gave --since or --until, try without.")]

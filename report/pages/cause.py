@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...analysis.finding import Finding
+from ...store.summary import RunSummary
 from ..labels import glyph
 from ..lines import line
 from ..page import Page, Row, Section, remark, row
@@ -12,7 +13,7 @@ from .values import source_rows
 _MOST_FIELDS = 30
 
 
-def cause_page(story: Story, diff_key: str) -> Page:
+def cause_page(story: Story, summary: RunSummary, diff_key: str) -> Page:
     diagnosis = story.diagnosis
     findings = diagnosis.findings
     rows: list[Row] = []
@@ -26,6 +27,10 @@ def cause_page(story: Story, diff_key: str) -> Page:
         rows += [_finding_row(findings[place]) for place in places if findings[place].message not in cause.summary]
     rest = [finding for place, finding in enumerate(findings) if place not in told]
     rows += [_finding_row(finding) for finding in rest if finding.is_alarm]
+    if summary.failure or not (findings or summary.analysed):
+        why = f"The checks could not be made: {summary.failure}" if summary.failure else "Not all has been read yet."
+        rows.append(row((why, "warning" if summary.failure else "dim")))
+        return Page(line("Not checked"), [Section((), rows)])
     title = "Likely cause" if diagnosis.hypotheses else "Findings" if rows else "No finding"
     rows = rows or list(_quiet(story, diff_key))
     return Page(line(title), [Section((), [*rows, *(_finding_row(one) for one in rest if not one.is_alarm)])])

@@ -15,7 +15,6 @@ from .parts import heading, section, text_section
 from .values import claim_rows
 from .view import View
 
-_RAW = heading("Raw: the tool returned")
 _INJECTED: dict[Delivery, Line] = {
     "same": heading("Injected: the model saw", "the same"),
     "reformatted": heading("Injected: the model saw", "the same data"),
@@ -30,7 +29,7 @@ def tool_draft(story: Story, step: ToolStep, view: View) -> Draft:
     draft = Draft(list(_call(story, step, view)), text=step.result or step.error or as_text(step.arguments))
     if view.mention and view.mention.place == "arguments":
         draft.opens_at = (draft.sections[0], Outline(as_text(step.arguments)).row_of(view.mention.path) or 0)
-    if step.error is not None:
+    if step.error is not None and not _is_the_error(step):
         draft.add(text_section("Error", step.error or "The call failed, with no message.", view, style="error"))
         draft.opens_at = draft.opens_at or (draft.sections[-1], 0)
     if step.raw is not None and step.injected is not None:
@@ -59,7 +58,7 @@ def _add_both(draft: Draft, step: ToolStep, view: View) -> None:
     both = Aligned(
         step.raw or "",
         step.injected or "",
-        (_RAW, _INJECTED[step.delivery]),
+        (_raw_heading(step), _INJECTED[step.delivery]),
         is_cut=step.delivery == "cut",
         marked=differs,
         exact=view.exact,
@@ -77,15 +76,23 @@ def _add_one(draft: Draft, step: ToolStep, view: View) -> None:
     if step.delivery == "never":
         never = Cell(line(("No later request holds this result.", "dim")))
         rows = LazyRows(len(outline), lambda i: Row(outline.cell(i), Cell() if i else never), outline.searchable)
-        result = Section(_RAW, rows, _INJECTED["never"])
+        result = Section(_raw_heading(step), rows, _INJECTED["never"])
     elif step.raw is None:
         result = section("Injected: the model saw", outline.rows(), "the tool's own output was not recorded")
     else:
-        result = section("Raw: the tool returned", outline.rows(), "no request that holds it is recorded")
+        result = Section((*_raw_heading(step), ("  no request that holds it is recorded", "dim")), outline.rows())
     draft.add(result)
     field = outline.row_of(_path(view))
     draft.opens_at = draft.opens_at or (None if field is None else (result, field))
     draft.searched_from = result
+
+
+def _is_the_error(step: ToolStep) -> bool:
+    return step.raw is not None and step.error is not None and step.raw.strip().startswith(step.error.strip())
+
+
+def _raw_heading(step: ToolStep) -> Line:
+    return line(("Raw: the tool returned", "heading"), (" an error" * _is_the_error(step), "error"))
 
 
 def _path(view: View) -> str:

@@ -2,9 +2,11 @@ import re
 
 import pytest
 from builders import RECORDINGS, Script, load, recording
+from msgspec.structs import replace
 
 from agentsight_tui.analysis.diagnosis import diagnose
 from agentsight_tui.analysis.findings import RULES
+from agentsight_tui.loaders.assembly import assemble
 from agentsight_tui.report.labels import MARKS
 from agentsight_tui.report.lines import plain, width_of
 from agentsight_tui.report.pages.detail import detail_of
@@ -113,6 +115,26 @@ def test_a_result_that_the_model_never_saw_says_so():
     story = story_of(Script().user("Stock?").call("get_stock", {}, {"n": 3}, injected=None).reply("Unsure.").run())
 
     assert "Injected: the model saw nothing" in page_text(story, 2)
+
+
+def test_a_hand_off_stands_beside_what_the_next_agent_was_given():
+    brief = "Ship the pump to Bergen by Friday, and do not use air freight."
+    planner = Script("You plan.", agent="planner").user("Get me a pump.").reply(brief)
+    shipper = Script("You ship.", agent="shipper", start_ns=planner.now).user(brief[:33]).reply("Sent by air.")
+    records = [replace(span, trace_id=planner.trace_id) for span in (*planner.records(), *shipper.records())]
+    story = story_of(assemble(planner.trace_id, records, source="script"))
+    page = page_text(story, story.run.model_steps[0].index)
+
+    assert re.search(r"This agent wrote.*shipper was given.*\n- Ship the pump.*by Friday ✂ cut here", page)
+
+
+def test_a_reply_that_the_harness_changed_stands_beside_what_the_user_was_given():
+    script = (
+        Script(attributes={"final_result": "Your refund is approved."}).user("Refund?").reply("Your refund is denied.")
+    )
+    story = story_of(script.run())
+
+    assert re.search(r"- Your refund is denied.*\+ Your refund is approved", page_text(story, len(story.run.steps) - 1))
 
 
 def test_an_argument_with_no_source_is_marked():

@@ -102,21 +102,21 @@ async def test_the_filter_finds_a_run_by_a_word_in_a_payload_and_escape_clears_i
     wanted = Script().user("Where is it?").call("get_order", {}, {"order": "ORD-88213"}).reply("Sent.")
     async with exploring(write(tmp_path, wanted, quiet(1), flagged(2))) as user:
         await user.type("/ORD-88213")
+        await user.sees("1 of 3 runs")
         assert [run.id for run in user.app.explorer.runs.items] == [wanted.trace_id]
-        assert "1 found" in user.text
 
         await user.press("escape")
-        assert "Question 1" in user.text
+        await user.sees("Question 1")
 
 
 async def test_a_filter_with_no_match_or_a_bad_term_says_so(tmp_path):
     async with exploring(write(tmp_path, quiet(1), quiet(2))) as user:
         await user.type("/nowhere")
-        assert "No run matches" in user.text
+        await user.sees("No run matches")
 
         await user.press("/", "ctrl+u")
         await user.type("tokens:>many")
-        assert "many" in user.lines[3]
+        assert "many" in user.footer
 
 
 async def test_runs_sort_by_duration(tmp_path):

@@ -59,12 +59,12 @@ class OpenRun:
             self._clear()
         elif before is None or before.id != summary.id:
             self.reload(for_key=for_key)
-        elif before.revision != summary.revision or self.wanted:
+        elif before.revision != summary.revision or (self.wanted and self.wanted.run_id == summary.id):
             self.work.when_idle(self.reload)
 
     def reload(self, *, for_key: bool = False) -> None:
         if self.summary:
-            job = partial(self._read, self.summary.id, self.plumbing, self.tree.shell.keymap.caption("diff"))
+            job = partial(self._read, self.summary, self.plumbing, self.tree.shell.keymap.caption("diff"))
             self.work.submit(job, self._show, for_key=for_key)
 
     def visit(self, entry: Entry, *, finding: Finding | None = None, mention: Mention | None = None) -> None:
@@ -113,31 +113,32 @@ class OpenRun:
         self.tree.redraw()
         self.detail.change(search=pattern)
 
-    def _read(self, run_id: str, plumbing: bool, diff_key: str) -> tuple[Story | None, Page]:
+    def _read(self, summary: RunSummary, plumbing: bool, diff_key: str) -> tuple[Story | None, Page]:
         """Off the UI thread."""
         try:
-            story = Story(self._store.diagnose(run_id), plumbing=plumbing)
+            story = Story(self._store.diagnose(summary.id), plumbing=plumbing)
         except Exception as error:
             return None, Page(line("This run cannot be shown"), [Section((), [row((failure_message(error), "lost"))])])
-        return story, cause_page(story, diff_key)
+        return story, cause_page(story, summary, diff_key)
 
     def _show(self, read: tuple[Story | None, Page]) -> None:
         story, cause = read
         here, view = self.tree.current, self.detail.view
         is_same = story is not None and self.story is not None and self.story.run.id == story.run.id
+        wanted = self.wanted if self.wanted and story and self.wanted.run_id == story.run.id else None
         self.has_moved &= is_same
         self._trail.clear()
         if story is None:
             self._clear()
-        elif self.has_moved and here and not self.wanted:
+        elif self.has_moved and here and not wanted:
             entry = story.by_identity.get(here.identity) or story.locate(None, here.span_id or "")
             self.tree.tell(story, entry)
             self.detail.describe(story, entry, view, in_place=entry.identity == here.identity)
         else:
             entry, finding = story.opening()
-            if self.wanted and self.wanted.step is not None:
-                entry, finding, self.has_moved = story.locate(self.wanted.step), None, True
-            self.wanted, self.tree.pattern, self.matches = None, None, ()
+            if wanted and wanted.step is not None:
+                entry, finding, self.has_moved = story.locate(wanted.step), None, True
+            self.wanted, self.tree.pattern, self.matches = None if wanted else self.wanted, None, ()
             self.tree.tell(story, entry)
             stays = is_same and here is not None and entry.identity == here.identity and finding == view.finding
             fresh = View(exact=view.exact, attributes=view.attributes, finding=finding)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from itertools import chain
 
-from ...loaders.problems import InputError
 from ...report.lines import Line, joined, line
 from ...report.run_lines import ORDERS, run_line
 from ...report.status import empty_rows
+from ...store.filtering import Filter
 from ...store.summary import RunSummary, Snapshot
 from ..background import Background
 from ..prompt import Prompt
@@ -24,18 +24,22 @@ class RunList(ListPane[RunSummary]):
         super().__init__(line("Runs"), self._draw_run, moved=self._on_moved, chosen=lambda _: entered())
         self.snapshot = Snapshot()
         self.marked: RunSummary | None = None
-        self.terms = ""
+        self.terms = session.terms
         self.is_paused = False
+        self.is_relisting = False  # the user has asked for another order, and it is not there yet
         self.follows = True
         self._session, self._selected = session, selected
         self._order = "time"
         self._shows_hidden = False
         self._wanted: str | None = None  # a run to go to once it is listed
         self._newest_seen: str | None = None
-        self._complaint = ""
 
     @cached_property
     def work(self) -> Background:
+        return self.shell.background()
+
+    @cached_property
+    def narrowing(self) -> Background:
         return self.shell.background()
 
     def take(self, snapshot: Snapshot) -> None:
@@ -52,14 +56,16 @@ class RunList(ListPane[RunSummary]):
     def go_to(self, run_id: str) -> None:
         self.stay()
         self.follows, self._wanted = False, run_id
-        if self._place_of(run_id, self.items) is None:
-            self.terms = ""
-            self._shows_hidden |= self._place_of(run_id, self.snapshot.hidden) is not None
-        self._list()
+        if self._place_of(run_id, self.snapshot.hidden) is not None:
+            self._shows_hidden = True
+        elif self.terms and self._place_of(run_id, self.items) is None:
+            self._ask_for("")
+        self._relist()
 
     def filter_by(self, terms: str) -> None:
-        self.terms, self.follows = terms.strip(), True
-        self._list()
+        if terms.strip() != self.terms or self.narrowing.is_busy:
+            self.follows, self.is_paused = True, False
+            self._ask_for(terms.strip())
 
     def do_top(self) -> None:
         super().do_top()
@@ -83,7 +89,7 @@ class RunList(ListPane[RunSummary]):
 
     def toggle_hidden(self) -> None:
         self._shows_hidden = not self._shows_hidden
-        self._list()
+        self._relist()
 
     def toggle_pause(self) -> None:
         self.is_paused = not self.is_paused
@@ -94,7 +100,7 @@ class RunList(ListPane[RunSummary]):
 
     def _sort_by(self, order: str) -> None:
         self._order, self.follows = order, True
-        self._list()
+        self._relist()
 
     def _to_flagged(self, places: range, where: str) -> None:
         if (place := next((place for place in places if self.items[place].is_flagged), None)) is None:
@@ -102,31 +108,33 @@ class RunList(ListPane[RunSummary]):
         else:
             self.move_to(place)
 
+    def _ask_for(self, terms: str) -> None:
+        """A term that is wrong, or only half typed, leaves the list as it is and is named in the footer."""
+
+        def narrow(wanted: Filter | None) -> None:
+            self.terms = terms
+            self._session.store.narrow(wanted)
+            self._list()
+
+        self.narrowing.submit(partial(_parse, terms), narrow)
+
+    def _relist(self) -> None:
+        self.is_relisting = True
+        self._list()
+
     def _list(self) -> None:
-        if self.terms or self._shows_hidden or self._order != "time":
-            self.work.submit(partial(self._choose, self.snapshot, self.terms, self._order), self._show)
-            self._label()
+        if self._shows_hidden or self._order != "time":
+            runs = chain(self.snapshot.runs, self.snapshot.hidden if self._shows_hidden else ())
+            key = ORDERS[self._order].key
+            self.work.submit(lambda: sorted(runs, key=key, reverse=True), self._show)
         else:
             self.work.cancel()
-            self._show((self.snapshot.runs, ""))
+            self._show(self.snapshot.runs)
 
-    def _choose(self, snapshot: Snapshot, terms: str, order: str) -> tuple[Sequence[RunSummary], str]:
-        """Off the UI thread. A term that is half typed is no failure, so its complaint comes back as text."""
-        hidden = snapshot.hidden if self._shows_hidden else ()
-        runs = sorted(chain(snapshot.runs, hidden), key=ORDERS[order].key, reverse=True)
-        if not terms:
-            return runs, ""
-        from ...store.query.filter import select
-
-        try:
-            return select(self._session.store, terms, runs), ""
-        except InputError as error:
-            return (), str(error)
-
-    def _show(self, chosen: tuple[Sequence[RunSummary], str]) -> None:
-        runs, self._complaint = chosen
+    def _show(self, runs: Sequence[RunSummary]) -> None:
+        self.is_relisting = False
         kept = None if self.follows else self._place_of(self._wanted or (self.current and self.current.id), runs)
-        self.when_empty = empty_rows(self.snapshot, self._session.waiting_for, self.terms, self._complaint)
+        self.when_empty = () if runs else empty_rows(self.snapshot, self._session.waiting_for, self.terms)
         if kept is None:
             self.show(runs, self._first_choice(runs) if self.follows else self.cursor)
         else:
@@ -161,8 +169,6 @@ class RunList(ListPane[RunSummary]):
             line((f"↑ {arrived:,} new", "accent")) if arrived else (),
             line((f"by {self._order}", "dim")) if self._order != "time" else (),
             line(("following", "dim")) if is_live and self.follows and self.items and not self.terms else (),
-            line((f"{len(self.items):,} found", "dim")) if self.terms and not self.work.is_busy else (),
-            line(("searching", "dim")) if self.terms and self.work.is_busy and not self.items else (),
         ]
         self.remark = joined("  ", remarks)
         if (self.caption, self.remark) != before:
@@ -171,3 +177,11 @@ class RunList(ListPane[RunSummary]):
     def _draw_run(self, run: RunSummary, width: int) -> Line:
         is_marked = self.marked is not None and self.marked.id == run.id
         return run_line(run, now_ns=self._session.now(), marked=is_marked, measure=ORDERS[self._order].show(run))
+
+
+def _parse(terms: str) -> Filter | None:
+    if not terms:
+        return None
+    from ...store.query.filter import parse_filter
+
+    return parse_filter(terms)

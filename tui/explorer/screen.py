@@ -58,7 +58,7 @@ class ExplorerScreen(PaneScreen):
 
     def go_to(self, run_id: str, step: int | None = None) -> None:
         self._come_to_top()
-        self.run.wanted = GoTo(step)
+        self.run.wanted = GoTo(step, run_id)
         self.runs.go_to(run_id)
         self.activate(self.run.tree)
 
@@ -109,8 +109,12 @@ class ExplorerScreen(PaneScreen):
         return self.panes[:1] if not self.runs.items else self.panes if self._lists_runs else self.panes[1:]
 
     def must_wait(self, action: str | None) -> bool:
-        if action in _NEVER_WAIT or (self.active is self.runs and hasattr(self.runs, f"do_{action}")):
+        if action in _NEVER_WAIT:
             return False
+        if self.runs.is_relisting and self.runs.work.is_busy:
+            return True
+        if self.active is self.runs and hasattr(self.runs, f"do_{action}"):
+            return self.errands.is_busy
         needs_page = self.active is self.run.detail or action in ("copy", "save", "pager", "editor")
         return self.run.is_opening or self.errands.is_busy or (needs_page and self.run.detail.work.is_busy)
 

@@ -13,6 +13,7 @@ class Session(Struct, frozen=True):
     title: str  # the sources, as the user named them
     live: bool = False
     now: Callable[[], int] = time_ns
+    terms: str = ""  # the filter that the store has to begin with
 
     @property
     def waiting_for(self) -> str | None:
