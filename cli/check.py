@@ -6,7 +6,7 @@ from queue import SimpleQueue
 import click
 
 from ..analysis.finding import SEVERITY_RANK, Finding, Severity
-from ..loaders.problems import InputError
+from ..loaders.problems import InputError, Problem
 from ..report import run_text
 from ..report.run_json import finding_object, run_object
 from ..store.summary import RunSummary, Snapshot
@@ -56,12 +56,11 @@ def check(setup: Setup, sources: tuple[str, ...], follow: bool, fail_on: str, ev
 
 
 def _read(setup: Setup, sources: Sequence[str]) -> Snapshot:
-    source, prefix = split_run(sources[0]) if len(sources) == 1 else (None, None)
-    with setup.read([source] if source else sources) as store:
-        if prefix is None:
-            return store.snapshot()
-        run = store.resolve(prefix)
+    if len(sources) == 1 and split_run(sources[0])[1]:
+        run, _ = setup.one_run(sources[0])
         return Snapshot(runs=[run], flagged=int(run.is_flagged))
+    with setup.read(sources) as store:
+        return store.snapshot()
 
 
 def print_runs(snapshot: Snapshot, *, everything: bool = False) -> None:
@@ -103,13 +102,13 @@ class _News:
         self._notes = notes
         self._revisions: dict[str, int] = {}
         self._printed: set[tuple[str, str, str, str | None, bool]] = set()
-        self._problems = 0
+        self._problems: set[Problem] = set()
         self._notices: tuple[str, ...] = ()
 
     def messages(self, snapshot: Snapshot) -> list[str]:
-        new = [str(problem) for problem in snapshot.problems[self._problems :]]
+        new = [str(problem) for problem in snapshot.problems if problem not in self._problems]
         new += [notice for notice in snapshot.notices if notice not in self._notices]
-        self._problems, self._notices = len(snapshot.problems), snapshot.notices
+        self._problems, self._notices = set(snapshot.problems), snapshot.notices
         return new
 
     def findings(self, snapshot: Snapshot) -> Iterator[tuple[RunSummary, Finding]]:

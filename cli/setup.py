@@ -1,6 +1,6 @@
 """What one call of a command was asked to work with, and the stores that it opens."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ..analysis.options import Options
     from ..loaders.references import Reference
     from ..store.store import Store
-    from ..store.summary import Progress
+    from ..store.summary import Progress, RunSummary
 
 _PROBLEMS_SHOWN = 50
 
@@ -85,26 +85,45 @@ class Setup:
         return Store(sources, options=self.options, settings=settings, follow=follow, window=window, listen=listen)
 
     @contextmanager
-    def read(self, sources: Sequence[str]) -> Generator["Store"]:
-        """A store with every run read and analysed, and the problems with its input reported."""
+    def started(self, sources: Sequence[str]) -> Generator["Store"]:
+        """A store that analyses only the runs that it is asked for. The problems with its input are reported last."""
         with self.store(sources) as store:
             store.start()
             try:
-                store.wait(_show)
+                yield store
             finally:
-                show_progress("")
                 report_problems(store)
+
+    @contextmanager
+    def read(self, sources: Sequence[str]) -> Generator["Store"]:
+        """A store with every run read and analysed."""
+        with self.started(sources) as store:
+            with progress_line() as on_progress:
+                store.wait(on_progress)
             yield store
 
+    def one_run(self, argument: str) -> tuple["RunSummary", "Diagnosis"]:
+        """The run that `SOURCE[::RUN]` names."""
+        source, prefix = split_run(argument)
+        with self.started([source]) as store:
+            summary = resolve(store, prefix)
+            return summary, store.diagnose(summary.id)
+
     def diagnose(self, argument: str) -> "Diagnosis":
-        """The one run that `SOURCE[::RUN]` names."""
-        source, run = split_run(argument)
-        with self.read([source]) as store:
-            return store.diagnose(store.resolve(run).id)
+        return self.one_run(argument)[1]
 
 
-def _show(progress: "Progress") -> None:
-    show_progress(f"{progress.stage} {progress.fraction:.0%}")
+def resolve(store: "Store", prefix: str | None) -> "RunSummary":
+    with progress_line() as on_progress:
+        return store.resolve(prefix, on_progress)
+
+
+@contextmanager
+def progress_line() -> Generator[Callable[["Progress"], None]]:
+    try:
+        yield lambda progress: show_progress(f"{progress.stage} {progress.fraction:.0%}")
+    finally:
+        show_progress("")
 
 
 def report_problems(store: "Store") -> None:

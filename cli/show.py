@@ -8,7 +8,7 @@ from ..report.show_text import run_lines
 from ..store.summary import RunSummary
 from .options import analysis_options, examples, json_option, pass_setup, source_options
 from .output import print_json, print_lines, terminal_width
-from .setup import Setup, split_run
+from .setup import Setup
 
 _PIPED_WIDTH = 120
 
@@ -28,10 +28,7 @@ _PIPED_WIDTH = 120
 @pass_setup
 def show(setup: Setup, source: str, full: bool, as_json: bool) -> None:
     """Print one run: its likely cause, findings, tree and steps."""
-    source, prefix = split_run(source)
-    with setup.read([source]) as store:
-        summary = store.resolve(prefix)
-        diagnosis = store.diagnose(summary.id)
+    summary, diagnosis = setup.one_run(source)
     if as_json:
         print_json([run_with_steps(summary, diagnosis)])
     else:

@@ -49,7 +49,9 @@ def verdict(run: RunSummary, *, notes: bool) -> Iterator[Row]:
         yield labelled(label, (f"{cause.layer}: ", "strong"), one_line(cause.summary), _at(cause.span_id))
     for finding in run.findings:
         if notes or finding.is_alarm:
-            yield labelled((finding.severity, finding.severity), *_finding(finding))
+            told = any(finding.message in cause.summary for cause in run.hypotheses)
+            words = line((finding.kind, "accent"), _at(finding.span_id)) if told else _finding(finding)
+            yield labelled((finding.severity, finding.severity), *words)
     if run.failure:
         yield labelled(("failed", "error"), f"this run could not be analysed: {one_line(run.failure)}")
 
