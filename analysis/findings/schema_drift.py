@@ -116,8 +116,7 @@ def _selection(call: Call) -> str:
     chosen: dict[str, Json] = {
         key: value
         for key, value in as_dict(call.arguments).items()
-        if (not _SHAPING_ARGUMENTS.isdisjoint(words_of(key)[-1:])
-        and words_of(key)[1:] != ("code",))
+        if (not _SHAPING_ARGUMENTS.isdisjoint(words_of(key)[-1:]) and words_of(key)[1:] != ("code",))
         or (
             key == "query" and as_text(value).lstrip().lower().startswith(("select ", "with ", "{", "query ", "match "))
         )
