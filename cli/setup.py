@@ -82,7 +82,12 @@ class Setup:
 
         settings = replace(self.settings.store, cache=False) if self.no_cache else self.settings.store
         window = Window(self.since, self.until)
-        return Store(sources, options=self.options, settings=settings, follow=follow, window=window, listen=listen)
+        store = Store(sources, options=self.options, settings=settings, follow=follow, window=window, listen=listen)
+        if self.filter:
+            from ..store.query.filter import parse_filter
+
+            store.narrow(parse_filter(self.filter))
+        return store
 
     @contextmanager
     def started(self, sources: Sequence[str]) -> Generator["Store"]:
