@@ -93,6 +93,8 @@ def _labels(cell: Cell) -> Iterator[tuple[str | None, str]]:
 
 
 def _belongs(cell: Cell, subjects: list[Entity]) -> bool:
+    if isinstance(content := cell.record.content, dict) and any(each.text in content.values() for each in subjects):
+        return True
     labels = [text for _, text in _labels(cell)]
     days = [each for each in subjects if isinstance(each, Day)]
     if days:

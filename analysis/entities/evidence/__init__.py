@@ -133,6 +133,5 @@ def _result_of(call: ToolStep) -> Origin:
 
 
 def _definitions(tools: list[ToolDefinition]) -> str:
-    return as_text(
-        {"tools": {tool.name: {"description": tool.description, "parameters": tool.parameters} for tool in tools}}
-    )
+    """As lines of text, which are the same from run to run and so are read once."""
+    return "\n".join(f"{tool.name}: {tool.description}\n{tool.name}: {as_text(tool.parameters)}" for tool in tools)

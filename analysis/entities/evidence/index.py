@@ -10,7 +10,7 @@ from .passages import Fact, Passage
 
 RECENT = 16  # passages that are searched as text, before anything is indexed
 _BUCKETS_PER_DOUBLING = 256
-_MOST = 2000  # facts tried under one key, the newest first
+_MOST = 2000  # dates or times tried under one key, the newest first
 _NARROWED_TO = 50_000  # characters
 _NEEDLE = lazy(r"\w+")
 _TOKEN = lazy(r"[a-z]+|\d+")
@@ -70,7 +70,10 @@ class Index:
 
     def numbers(self, low: float, high: float, limit: int | None = None) -> Iterator[Fact]:
         buckets = range(_bucket(max(low, high / 16)), _bucket(high) + 1)
-        facts = (fact for key in (buckets if low > 0 else (None, *buckets)) for fact in self._under(key))
+        if self._with_facts < len(self.passages):
+            self._index_facts()
+        filled = filter(self._facts.__contains__, buckets if low > 0 else (None, *buckets))
+        facts = (fact for key in filled for fact in reversed(self._facts[key]))
         return islice((fact for fact in facts if _is_between(fact.entity, low, high)), limit)
 
     def days(self, year: int | None, month: int | None, day: int | None) -> Iterator[Fact]:
@@ -82,13 +85,16 @@ class Index:
 
     def _under(self, key: object) -> Iterator[Fact]:
         if self._with_facts < len(self.passages):
-            for passage in self.passages[self._with_facts :]:
-                for fact in passage.facts if len(passage.text) <= self._largest_indexed else ():
-                    for each in _keys(fact):
-                        self._facts[each].append(fact)
-            self._with_facts = len(self.passages)
-        facts = self._facts.get(key, ())
-        return reversed(facts) if isinstance(key, int) else islice(reversed(facts), _MOST)
+            self._index_facts()
+        return islice(reversed(self._facts.get(key, ())), _MOST)
+
+    def _index_facts(self) -> None:
+        for passage in self.passages[self._with_facts :]:
+            if len(passage.text) <= self._largest_indexed:
+                for fact in passage.facts:
+                    for key in _keys(fact.entity):
+                        self._facts[key].append(fact)
+        self._with_facts = len(self.passages)
 
 
 def _is_between(number: Entity, low: float, high: float) -> bool:
@@ -97,11 +103,10 @@ def _is_between(number: Entity, low: float, high: float) -> bool:
 
 
 def _bucket(value: float) -> int:
-    return math.floor(math.log2(max(value, 1e-300)) * _BUCKETS_PER_DOUBLING)
+    return math.floor(math.log2(value or 1e-300) * _BUCKETS_PER_DOUBLING)
 
 
-def _keys(fact: Fact) -> tuple[object, ...]:
-    entity = fact.entity
+def _keys(entity: Entity) -> tuple[object, ...]:
     if isinstance(entity, Quantity):
         key = _bucket(entity.value) if entity.value else None
         return (key, _bucket(entity.other_value)) if entity.other_value else (key,)

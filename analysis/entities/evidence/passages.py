@@ -162,7 +162,7 @@ def path_of(record: Record | None, key: str | int | None) -> str:
 
 def read_cell(text: str) -> tuple[Entity, ...]:
     # Short texts recur: states, dates and ids within a result, and the lines of a prompt from run to run.
-    return _read_short(text) if len(text) < 400 else _read(text)
+    return _read_short(text) if len(text) < 1000 else _read(text)
 
 
 def _read(text: str) -> tuple[Entity, ...]:
@@ -181,7 +181,7 @@ _read_short = lru_cache(maxsize=4096)(_read)
 def _add_container(cells: list[Cell], origin: Origin, record: Record, depth: int) -> None:
     content = record.content
     for key, item in content.items() if isinstance(content, dict) else enumerate(content):
-        if isinstance(key, str) and not key.isalpha() and _DIGIT.search(key):
+        if isinstance(key, str) and _DIGIT.search(key):
             cells.append(Cell(origin, record, key, key))
         if isinstance(item, str):
             if "\n" in item or item.startswith(("{", "[")):
