@@ -8,7 +8,10 @@ from .payloads import Scalar, expand, leaves, parse, unescape
 from .steps import Delivery
 from .values import Json, as_text
 
-_LOSS = r"(?:truncated|omitted|elided|clipped|snipped|shortened|trimmed|cut off|too (?:long|large)|截断|省略)"
+_LOSS = (
+    r"(?:(?<![a-z])(?:truncated|omitted|elided|clipped|snipped|shortened|trimmed|cut\ off|too\ (?:long|large))"
+    r"(?![a-z]|\.[a-z]|\s*=)|截断|省略)"  # and is no part of a name in code
+)
 _MARKER = re.compile(
     rf"""(?:\.{{3}}|…)?\s?(?:
         \[[^\[\]"'\n]{{0,80}}{_LOSS}[^\[\]"\n]{{0,120}}\] | <[^<>"\n]{{0,80}}{_LOSS}[^<>"\n]{{0,120}}>

@@ -15,15 +15,21 @@ def value_limit(spans: list[Span]) -> tuple[int, set[str]] | None:
 
     The SDK leaves no marker. The sign is that the longest values all have one length, and are unfinished.
     """
-    texts = [(span, value) for span in spans for value in span.attributes.values() if type(value) is str]
-    limit = max([len(value) for _, value in texts], default=0)
-    longest = [(span, value) for span, value in texts if len(value) == limit]
+    texts = [[value for value in span.attributes.values() if type(value) is str] for span in spans]
+    lengths = [max(map(len, values), default=0) for values in texts]
+    limit = max(lengths, default=0)
+    hit = [(span, values) for span, values, length in zip(spans, texts, lengths, strict=True) if length == limit]
+    longest = [(span, value) for span, values in hit for value in values if len(value) == limit]
     unfinished = any(opens_a_container(v) and not v.rstrip().endswith(("]", "}")) for _, v in longest)
     is_round = limit >= 64 and (limit % 100 == 0 or limit % 64 == 0)
     distinct = len({value for _, value in longest})
     if (unfinished and (is_round or distinct > 1)) or (is_round and distinct > 1):
         return limit, {span.span_id for span, _ in longest}
     return None
+
+
+def _lacks_content(call: Exchange) -> bool:
+    return not (call.context or call.act.span.dropped_attributes or call.act.reading.logged)
 
 
 def find_gaps(exchanges: list[Exchange], uses: list[ToolUse], cut_spans: set[str]) -> Iterator[Gap]:
@@ -33,7 +39,7 @@ def find_gaps(exchanges: list[Exchange], uses: list[ToolUse], cut_spans: set[str
     ran = [use for use in uses if use.act and use.act.span.end_ns is not None and use.error is None]
     answered = [use.requested_by for use in uses if use.requested_by and use.message]
     found: dict[GapKind, list[Span]] = {
-        "no_content": [e.act.span for e in calls if not e.context and not e.act.span.dropped_attributes],
+        "no_content": [call.act.span for call in calls if _lacks_content(call)],
         "dropped_attributes": [span for span in spans if span.dropped_attributes or span.dropped_events],
         "cut_values": [span for span in spans if span.span_id in cut_spans],
         "no_tool_spans": [] if any(use.act for use in uses) else [exchange.act.span for exchange in answered],

@@ -1,5 +1,7 @@
 """Attributes to readings, a file for each vocabulary. One span can carry several."""
 
+from functools import lru_cache
+
 from ..runs import SpanRole
 from ..spans import Span
 from . import (
@@ -18,6 +20,7 @@ from . import (
     vercel,
 )
 from .chat import ChatReader
+from .indexed import MOST_KEYS_CACHED
 from .readings import Convention, Reading, fill
 
 # Where two disagree, the earlier one is right.
@@ -38,6 +41,15 @@ CONVENTIONS: tuple[Convention, ...] = (
 )
 
 
+_LONGEST_PREFIX = max(len(prefix) for convention in CONVENTIONS for prefix in convention.prefixes)
+
+
+@lru_cache(maxsize=1024)
+def _possible(words: tuple[str, ...]) -> tuple[Convention, ...]:
+    """An instrumentation writes the same few sets of keys over and over."""
+    return tuple(c for c in CONVENTIONS if any(word.startswith(c.prefixes) for word in words))
+
+
 def read(span: Span, chat: ChatReader, inside: str | None) -> tuple[SpanRole, Reading | None]:
     """Give it a run's spans in order: one with no type is a tool's if a model has asked for a tool of its name.
 
@@ -45,7 +57,8 @@ def read(span: Span, chat: ChatReader, inside: str | None) -> tuple[SpanRole, Re
     """
     role: SpanRole = "plumbing"
     spoken: list[Convention] = []
-    for convention in CONVENTIONS:
+    words = (span.name[:_LONGEST_PREFIX], *span.attributes, *{event.name for event in span.events})
+    for convention in _possible(words) if len(words) < MOST_KEYS_CACHED else CONVENTIONS:
         verdict = convention.role(span)
         if verdict is not None or convention is genai.CONVENTION:
             spoken.append(convention)

@@ -50,4 +50,4 @@ def _recorded(span: Span, key: str) -> Json:
     return None if value in _NOT_RECORDED else value
 
 
-CONVENTION = Convention(_role, {"model": _model, "tool": _tool, "agent": _agent})
+CONVENTION = Convention((_PREFIX, _AGENT_SPAN), _role, {"model": _model, "tool": _tool, "agent": _agent})

@@ -81,4 +81,8 @@ def _role(span: Span) -> SpanRole | None:
     return "tool" if any(event.name == RAW_EVENT for event in span.events) else "plumbing"
 
 
-CONVENTION = Convention(_role, {"model": _model, "tool": _tool, "agent": _agent, "harness": _harness})
+CONVENTION = Convention(
+    ("agentsight.", RAW_EVENT, TRUNCATED_EVENT),
+    _role,
+    {"model": _model, "tool": _tool, "agent": _agent, "harness": _harness},
+)

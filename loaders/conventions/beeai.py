@@ -8,9 +8,7 @@ from .readings import Convention, ToolCall, Verdict
 
 def _role(span: Span) -> Verdict | None:
     attributes = span.attributes
-    if "openinference.span.kind" not in attributes:
-        return None
-    if "target" not in attributes and not span.name.startswith("backend."):
+    if "openinference.span.kind" not in attributes or not ("target" in attributes or span.name.startswith("backend.")):
         return None
     path = span.name.rpartition("-")[0].split(".")  # such as tool.search.wikipedia.success-12
     source, event = path[0], path[-1]
@@ -26,4 +24,4 @@ def _tool(span: Span, _chat: ChatReader) -> ToolCall:
     return ToolCall(name=name, arguments=span.attributes.get("tool.parameters"))
 
 
-CONVENTION = Convention(_role, {"tool": _tool})
+CONVENTION = Convention(("target", "llm.provider"), _role, {"tool": _tool})

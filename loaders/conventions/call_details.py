@@ -1,7 +1,9 @@
 """The parts of a model call besides its messages, which every vendor spells a little differently."""
 
+from functools import cache, lru_cache
+
 from ..messages import ToolDefinition
-from ..payloads import parse_if_text
+from ..payloads import parse, parse_if_text
 from ..steps import Finish, Usage
 from ..values import Json, as_dict, as_float, as_int, as_list, as_text, first
 from .chat import REPLY_TOOLS, ChatReader
@@ -17,7 +19,6 @@ _SAMPLING = {
     "stop_sequences": ("stop_sequences", "stopSequences", "stop"),
     "reasoning_effort": ("reasoning_effort", "reasoning.level", "reasoningEffort"),
 }
-_SAMPLING_NAMES = {spelling: name for name, spellings in _SAMPLING.items() for spelling in spellings}
 _UNSET: tuple[Json, ...] = (None, [], "[]", "")
 _FINISHES: dict[str, Finish] = {
     **dict.fromkeys(("stop", "end_turn", "completed", "complete"), "stop"),
@@ -29,10 +30,17 @@ _FINISHES: dict[str, Finish] = {
 }
 
 
+@cache
+def _sampling_names(prefix: str) -> dict[str, str]:
+    return {prefix + spelling: name for name, spellings in _SAMPLING.items() for spelling in spellings}
+
+
 def read_sampling(values: dict[str, Json], prefix: str = "") -> dict[str, Json] | None:
     sampling: dict[str, Json] = {}
-    for key, value in values.items():
-        if key.startswith(prefix) and (name := _SAMPLING_NAMES.get(key[len(prefix) :])) and value not in _UNSET:
+    names = _sampling_names(prefix)
+    for key in sorted(names.keys() & values.keys()):
+        if (value := values[key]) not in _UNSET:
+            name = names[key]
             number = None if name == "stop_sequences" else as_float(value)
             sampling[name] = parse_if_text(value) if number is None else int(number) if number % 1 == 0 else number
     return sampling or None
@@ -59,10 +67,13 @@ def read_usage(
 def read_tools(definitions: Json, chat: ChatReader) -> tuple[ToolDefinition, ...] | None:
     if definitions is None:
         return None
-    return chat.once(("tools", as_text(definitions)), lambda: _read_tools(parse_if_text(definitions)))
+    text = as_text(definitions)
+    return chat.once(("tools", text), lambda: _read_tools(text))
 
 
-def _read_tools(definitions: Json) -> tuple[ToolDefinition, ...] | None:
+@lru_cache(maxsize=16)  # a service's runs share a catalog
+def _read_tools(text: str) -> tuple[ToolDefinition, ...] | None:
+    definitions = parse(text)
     if not isinstance(definitions, list):
         return None
     tools: list[ToolDefinition] = []

@@ -82,10 +82,15 @@ _USAGE = (
     ),
     _usage_keys("reasoning.output_tokens", "reasoning_tokens", "details.reasoning_tokens"),
 )
+_USAGE_PLACES = {key: (place, rank) for place, keys in enumerate(_USAGE) for rank, key in enumerate(keys)}
 
 
 def _usage(attributes: dict[str, Json]) -> Usage | None:
-    return read_usage(*[first(attributes, *keys) for keys in _USAGE])
+    counts: list[Json] = [None] * len(_USAGE)
+    for key in sorted(_USAGE_PLACES.keys() & attributes.keys(), key=_USAGE_PLACES.__getitem__, reverse=True):
+        if attributes[key] is not None:
+            counts[_USAGE_PLACES[key][0]] = attributes[key]
+    return read_usage(*counts)
 
 
 def _tool(span: Span, chat: ChatReader) -> ToolCall:
@@ -149,5 +154,7 @@ def _memory(span: Span, _chat: ChatReader) -> HarnessAct:
 
 
 CONVENTION = Convention(
-    _role, {"model": _model, "tool": _tool, "retrieval": _retrieval, "agent": _agent, "harness": _memory}
+    ("gen_ai.", "tool_arguments", "tool_response", "final_result"),
+    _role,
+    {"model": _model, "tool": _tool, "retrieval": _retrieval, "agent": _agent, "harness": _memory},
 )

@@ -10,20 +10,27 @@ from .chat import ChatReader, Request
 
 Item = dict[str, Json]
 
+MOST_KEYS_CACHED = 200  # which is above the SDK's usual limit, and keeps the caches small
+
 
 def indexed(attributes: dict[str, Json], prefix: str) -> list[Item]:
     """The items under the prefix in the order of their numbers, each with the rest of its keys."""
-    items: dict[int, Item] = {}
-    for key, value in attributes.items():
-        if key.startswith(prefix) and (place := _place(key, len(prefix))):
-            items.setdefault(place[0], {})[place[1]] = value
+    keys = tuple(attributes)
+    layout = _cached_layout(keys, prefix) if len(keys) < MOST_KEYS_CACHED else _layout(keys, prefix)
+    return [{rest: attributes[key] for rest, key in item} for item in layout]
+
+
+def _layout(keys: tuple[str, ...], prefix: str) -> list[list[tuple[str, str]]]:
+    items: dict[int, list[tuple[str, str]]] = {}
+    for key in keys:
+        if key.startswith(prefix):
+            index, _, rest = key[len(prefix) :].partition(".")
+            if index.isdecimal() and len(index) < 10:
+                items.setdefault(int(index), []).append((rest, key))
     return [items[index] for index in sorted(items)]
 
 
-@lru_cache(maxsize=16_384)
-def _place(key: str, start: int) -> tuple[int, str] | None:
-    index, _, rest = key[start:].partition(".")
-    return (int(index), rest) if index.isdecimal() and len(index) < 10 else None
+_cached_layout = lru_cache(maxsize=1024)(_layout)
 
 
 def indexed_messages(items: list[Item], chat: ChatReader, rebuild: Callable[[Item], Json]) -> list[Message]:

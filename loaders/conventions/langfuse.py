@@ -115,4 +115,4 @@ def _metadata(span: Span) -> Fields:
     return {key.removeprefix(prefix): value for key, value in span.attributes.items() if key.startswith(prefix)}
 
 
-CONVENTION = Convention(_role, {"model": _model, "tool": _tool, "retrieval": _retrieval, "agent": _agent})
+CONVENTION = Convention((_PREFIX,), _role, {"model": _model, "tool": _tool, "retrieval": _retrieval, "agent": _agent})

@@ -57,4 +57,4 @@ def _outside(value: Json, key: str) -> Json:
     return "null" if wrapper[key] is None else wrapper[key]
 
 
-CONVENTION = Convention(_role, {"model": _model, "tool": _tool, "retrieval": _retrieval})
+CONVENTION = Convention(("langsmith.",), _role, {"model": _model, "tool": _tool, "retrieval": _retrieval})

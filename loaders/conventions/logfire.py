@@ -29,4 +29,4 @@ def _agent(span: Span, _chat: ChatReader) -> AgentCall:
     return AgentCall(name=text_of(span.attributes, "gen_ai.agent.name", "agent_name"))
 
 
-CONVENTION = Convention(_role, {"model": _model, "agent": _agent})
+CONVENTION = Convention(("request_data", "events", "logfire.msg"), _role, {"model": _model, "agent": _agent})

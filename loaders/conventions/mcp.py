@@ -22,4 +22,4 @@ def _tool(span: Span, _chat: ChatReader) -> ToolCall:
     )
 
 
-CONVENTION = Convention(_role, {"tool": _tool})
+CONVENTION = Convention(("mcp.",), _role, {"tool": _tool})

@@ -66,4 +66,4 @@ def _text(span: Span, key: str) -> str | None:
     return as_text(_value(span, key)) or None
 
 
-CONVENTION = Convention(_role, {"model": _model, "tool": _tool, "retrieval": _retrieval, "agent": _agent})
+CONVENTION = Convention(("mlflow.",), _role, {"model": _model, "tool": _tool, "retrieval": _retrieval, "agent": _agent})

@@ -38,7 +38,8 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
         provider=as_text(span.attributes.get("entity.1.type")).removeprefix("inference.") or None,
         # It writes a message that it cannot read, such as Gemini's tool calls and results, with no content.
         request=Request(messages, whole=all(read)) if messages else None,
-        output=chat.joined(_messages(parse_if_text(returned(span)), "assistant", chat)),
+        # For a failed call, the response is the error's text.
+        output=None if span.failed else chat.joined(_messages(parse_if_text(returned(span)), "assistant", chat)),
         finish=read_finish(about.get("finish_reason")),
         usage=read_any_usage(about),
     )
@@ -115,4 +116,6 @@ def _sole(value: Json) -> Json:
     return value[0] if isinstance(value, list) and len(value) == 1 else value
 
 
-CONVENTION = Convention(_role, {"model": _model, "tool": _tool, "retrieval": _retrieval, "agent": _agent})
+CONVENTION = Convention(
+    ("span.type",), _role, {"model": _model, "tool": _tool, "retrieval": _retrieval, "agent": _agent}
+)

@@ -139,4 +139,6 @@ def _shown(value: Json) -> Json:
     return None if value == _HIDDEN else value
 
 
-CONVENTION = Convention(_role, {"model": _model, "tool": _tool, "retrieval": _retrieval, "agent": _agent})
+CONVENTION = Convention(
+    ("openinference.", "llm."), _role, {"model": _model, "tool": _tool, "retrieval": _retrieval, "agent": _agent}
+)

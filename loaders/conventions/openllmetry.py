@@ -59,4 +59,8 @@ def _agent(span: Span, _chat: ChatReader) -> AgentCall:
     return AgentCall(name=text_of(span.attributes, "gen_ai.agent.name", "traceloop.entity.name"))
 
 
-CONVENTION = Convention(_role, {"model": _model, "tool": _tool, "agent": _agent})
+CONVENTION = Convention(
+    ("traceloop.", "llm.request.", "gen_ai.prompt.", "gen_ai.completion."),
+    _role,
+    {"model": _model, "tool": _tool, "agent": _agent},
+)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from ..messages import Message, ToolDefinition
 from ..runs import SpanRole
@@ -76,12 +77,13 @@ Reader = Callable[[Span, ChatReader], Reading]
 class Convention(Struct, frozen=True):
     """`role` is None for a span that does not use this vocabulary."""
 
+    prefixes: tuple[str, ...]  # a span that uses it has a name, a key or an event that starts so
     role: Callable[[Span], Verdict | None]
     readers: dict[SpanRole, Reader]
 
 
 def fill(reading: Reading, other: Reading) -> None:
     """Complete a reading from another of the same span, or of the same call."""
-    for field in reading.__struct_fields__:
-        if getattr(reading, field) is None:
-            setattr(reading, field, getattr(other, field))
+    for field, value in zip(other.__struct_fields__, astuple(other), strict=True):
+        if value is not None and getattr(reading, field) is None:
+            setattr(reading, field, value)

@@ -65,4 +65,4 @@ def _agent(span: Span, _chat: ChatReader) -> AgentCall:
     )
 
 
-CONVENTION = Convention(_role, {"model": _model, "tool": _tool, "agent": _agent})
+CONVENTION = Convention(("ai.",), _role, {"model": _model, "tool": _tool, "agent": _agent})

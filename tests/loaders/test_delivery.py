@@ -73,3 +73,13 @@ def test_cut_markers_are_found(marker):
 @pytest.mark.parametrize("text", ["The log was truncated by the server.", '{"truncated": false}', '["truncated"]'])
 def test_talk_of_truncation_is_no_marker(text):
     assert cut_marker(text) is None
+
+
+@pytest.mark.parametrize("code", ["if (trimmedName.length === 0)", "[truncated.length]", "<Row truncated={true}>"])
+def test_a_name_in_code_is_no_marker(code):
+    assert cut_marker(code) is None
+
+
+@pytest.mark.parametrize("text", ["[cut off]", "Output too large (48.8KB). Saved."])
+def test_a_marker_may_be_of_several_words(text):
+    assert cut_marker(text)

@@ -253,3 +253,10 @@ def test_attributes_of_the_wrong_type_are_kept_as_they_are(value):
     for keys in KEYS:
         attributes = {key: given or value for key, given in keys.items()}
         assert run_of(("odd", dict(attributes))).tree[0].span.attributes == attributes
+
+
+def test_the_error_text_of_monocle_s_failed_call_is_no_reply():
+    _, attributes, _, events = monocle("inference", "gpt-x", [dumped(user="Hi")], "(401) Access denied")
+    happened = tuple(Event(name, 0, fields) for name, fields in events.items())
+    run = assemble("t", [Span("t", "s", None, "chat", 1, 2, attributes, happened, failed=True)], source="test")
+    assert (run.model_steps[0].output, run.answer) == (None, None)
