@@ -105,7 +105,8 @@ def _parts_of_ids(number: Quantity, statement: Statement, index: Index) -> Itera
     if not passages:
         return
     if number.unit:
-        pattern = rf"(?<![\d.]){digits}[_-]?{re.escape(number.unit.symbol[0].lower())}"
+        initial = (number.unit.symbol.removeprefix("°") or "°")[0].lower()
+        pattern = rf"(?<![\d.]){digits}[_-]?{re.escape(initial)}"
     elif len(digits) > 2:
         pattern = rf"(?<!\d)(?<!\d[.,:]){digits}(?![.,]?\d)"
     elif word := _LAST_WORD().search(statement.before(number, 20)):

@@ -50,6 +50,7 @@ from agentsight_tui.analysis.entities import reply_claims
         ({"open": "09:00-17:30"}, "It is open 9–5:30."),
         ({"length": "PT2H30M"}, "It takes 2 hours 30 minutes."),
         ({"rating": 4.5}, "It has 4.5 out of 5 stars."),
+        ({"medium": "air at 20C", "load": "5kg in 3ms"}, "At 20 °C it lifts 5 kg in 3 ms."),
         ({"body": '{"price": 77.25}'}, "It is $77.25."),
     ],
 )
