@@ -3,7 +3,8 @@
     python benchmarks/redaction.py DIALOGUES.jsonl
 
 The file holds a message list on each line. The personal values are taken from its tool calls and results, by the
-names that tau-bench gives their fields, and are then looked for in every format of each dialogue's export.
+names that tau-bench gives their fields, and are then looked for in every format of each dialogue's export. A name
+that any dialogue has in such a field counts wherever it is written.
 """
 
 import json
@@ -26,7 +27,8 @@ from agentsight_tui.loaders.reading import FileReader
 from agentsight_tui.loaders.steps import ModelStep, ToolStep, UserStep
 from agentsight_tui.report.export import FORMATS, export
 
-PERSONAL = {"first_name", "last_name", "address1", "address2", "city", "zip", "email", "dob", "user_id"}
+NAMES = {"first_name", "last_name"}
+PERSONAL = {*NAMES, "address1", "address2", "city", "zip", "email", "dob", "user_id"}
 
 
 def opened(text: str) -> Diagnosis:
@@ -38,13 +40,13 @@ def opened(text: str) -> Diagnosis:
     return diagnose(assemble(spans[0].trace_id, spans, source=path.name))
 
 
-def personal_values(line: str) -> Iterator[str]:
+def personal_values(line: str, fields: set[str]) -> Iterator[str]:
     for message in json.loads(line)["messages"]:
         payloads = [call["function"]["arguments"] for call in message.get("tool_calls") or ()]
         for payload in [*payloads, message["content"]] if message["role"] == "tool" else payloads:
             if payload.startswith(("{", "[")):
                 found = leaves(json.loads(payload))
-                yield from (str(value) for path, value in found if value and path.rpartition(".")[2] in PERSONAL)
+                yield from (str(value) for path, value in found if value and path.rpartition(".")[2] in fields)
 
 
 def texts(diagnosis: Diagnosis) -> Iterator[str]:
@@ -61,8 +63,11 @@ def texts(diagnosis: Diagnosis) -> Iterator[str]:
 def main() -> None:
     counts: Counter[str] = Counter()
     beyond: Counter[str] = Counter()
-    for line in Path(sys.argv[1]).read_text(encoding="utf-8").rstrip("\n").split("\n"):
-        original, values = opened(line), set(personal_values(line))
+    lines = Path(sys.argv[1]).read_text(encoding="utf-8").rstrip("\n").split("\n")
+    names = {name for line in lines for name in personal_values(line, NAMES)}
+    for line in lines:
+        original, values = opened(line), set(personal_values(line, PERSONAL))
+        values |= names.intersection(re.findall(r"\w+", line.replace("\\n", " ")))
         exports = {name: export(original, name, RedactionSettings()).text for name in FORMATS}
         everything = re.sub(r"\\+n", " ", " ".join(exports.values()))
         leaked = [v for v in values if re.search(rf"(?i)(?<![a-z0-9]){re.escape(v)}(?![a-z0-9])", everything)]
@@ -74,12 +79,14 @@ def main() -> None:
                 )
                 if not is_same and re.search(r"\w", rest):
                     beyond[masked] += 1
-        findings = [[(f.kind, f.severity, f.step) for f in each.findings] for each in (original, again)]
+        old, new = (Counter((f.kind, f.severity, f.step) for f in each.findings) for each in (original, again))
+        changed = {severity for _, severity, _ in (old - new) + (new - old)}
         counts.update({
             "dialogues": 1,
             "personal values": len(values),
             "values leaked": len(leaked),
-            "dialogues whose findings changed": findings[0] != findings[1],
+            "dialogues whose warnings or errors changed": bool(changed - {"note"}),
+            "dialogues whose notes changed": "note" in changed,
             "dialogues that differ from their export": bool(diff(again, original).changes),
         })  # fmt: skip
     for name, count in counts.items():

@@ -14,6 +14,8 @@ _EVERYDAY = frozenset(
         van von der bin new first last password secret token address email""",
     )
 )
+_DESKS = ("no", "reply", "info", "help", "desk", "sales", "team", "care", "billing", "order", "orders", "bot", "demo")
+_SPELLS_A_NAME = re.compile(r"([a-z]+)[._]([a-z]+)[._]?\d*(?:@|$)")
 
 
 def parts_of(kind: str, value: str) -> list[str]:
@@ -30,6 +32,13 @@ def parts_of(kind: str, value: str) -> list[str]:
     else:
         parts = [value]
     return [stripped for part in parts if (stripped := part.strip().rstrip("\\"))]
+
+
+def names_spelt_by(kind: str, value: str) -> list[str]:
+    """A model that is given `ana.ruiz@…` or `ana_ruiz_17` goes on to write "Ana Ruiz"."""
+    match = _SPELLS_A_NAME.match(value.lower()) if kind in ("EMAIL", "USER") else None
+    words = match.groups() if match else ()
+    return [] if any(word in _EVERYDAY or word in _DESKS for word in words) else [w for w in words if len(w) > 1]
 
 
 def spellings_of(kind: str, value: str) -> tuple[str, set[str]]:

@@ -60,6 +60,7 @@ _BARE = {
     "ADDRESS": re.compile(r"\d+ [A-Z][^;=:]*\w(?![\w=:])|\d{4,6}\b(?!\.\d)|[一-鿿][\w-]{5,}"),
     "USER": re.compile(r"[A-Za-z][\w.-]*\d\b"),
     "NAME": _PERSONS_NAME,
+    "CITY": re.compile(rf"{_WORD}(?: {_WORD}){{0,2}}|[一-鿿]{{2,8}}"),
 }
 _ANY_BARE = re.compile(r"[^\s,;]+")
 
@@ -129,8 +130,8 @@ def _from_surroundings(field: Field, group: Group, outer: str, kinds: list[str])
         is_person = outer in ("PERSON", "ADDRESS") or not {"EMAIL", "PHONE", "BIRTH_DATE"}.isdisjoint(kinds)
         value = field.value if field.is_quoted else field.value.split(",")[0]
         return "NAME" if is_person and _PERSONS_NAME.fullmatch(value) else ""
-    if key in _TOWN_KEYS and "ADDRESS" in kinds:
-        return "ADDRESS"
+    if key in _TOWN_KEYS and (outer == "ADDRESS" or "ADDRESS" in kinds):
+        return "CITY"
     if key in _NAME_PARTS and group.parents and words(group.parents[-1]).endswith("name"):
         return "NAME"
     if outer in ("PERSON", "USER_ID", "USER", "NAME", "EMAIL") or key in _WIDE_KEYS:

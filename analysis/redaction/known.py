@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from .fields import CUT_MARK
-from .forms import parts_of, spellings_of, stands_out
+from .forms import names_spelt_by, parts_of, spellings_of, stands_out
 from .placeholders import PLACEHOLDER
 from .surroundings import IS_KEY, TOKEN, is_a_name_here, is_delimited, key_before
 
@@ -27,6 +27,7 @@ class Known(Struct):
     keys: set[str]  # the keys that it was seen under
     is_distinctive: bool  # if not, it is masked under those keys alone
     part: Literal["whole", "start", "end"] = "whole"  # what a cut has left of it
+    is_guess: bool = False  # a name read out of an id, masked only where it is capitalised
 
 
 class KnownValues:
@@ -56,6 +57,8 @@ class KnownValues:
             for spelling in (part.lower(), *others):
                 is_distinctive = kind in self._own_kinds or stands_out(kind, spelling)
                 self._put(spelling, Known(_shown(kind), identity, {key}, is_distinctive))
+            for name in names_spelt_by(kind, part):
+                self._put(name, Known("NAME", name, set(), True, is_guess=True))
 
     def add_remnants(self, befores: set[tuple[str, bool]], afters: set[str]) -> None:
         """Learn what is left of known values just before cuts, each certain or only possible, and just after."""
@@ -92,6 +95,7 @@ class KnownValues:
             return
         if earlier and (earlier.part == "whole" or known.part != "whole"):
             earlier.keys |= known.keys
+            earlier.is_guess &= known.is_guess
             earlier.is_distinctive |= known.is_distinctive and known.part == earlier.part
             return
         self._values[spelling] = known
@@ -150,6 +154,6 @@ def _stands_at(known: Known, text: str, start: int, end: int, key: str) -> bool:
         return True
     if not known.is_distinctive or (under and written.isdigit() and "tokens" in under.lower()):
         return False
-    if written.isalpha() and written.islower() and IS_KEY.match(text, end):
+    if written.isalpha() and written.islower() and (known.is_guess or IS_KEY.match(text, end)):
         return False
     return known.kind != "NAME" or is_a_name_here(written, text, start)

@@ -47,6 +47,7 @@ def _pattern(kind: str, expression: str, cues: str = "", accepts: Callable[[str]
 
 _IS = r"(?:[ \t*]*+(?:is|was|:|=|：|是|为|#)){0,3}[ \t*]*+"
 _CAPITALISED = r"[A-ZÀ-Þ][a-zß-ÿ]*+(?:['’-]?[A-Za-zß-ÿ]++)?"
+_NO_SURNAME = "Assistant|Agent|Bot|Code|Copilot|Support"  # an agent introduces itself too
 _STREET = "Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Way|Court|Ct|Place|Terrace|Parkway|Highway"
 _KEY_PREFIXES = r"sk-|[spr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|hf_|gsk_|npm_|pypi-|AIza|ya29\."
 
@@ -117,7 +118,11 @@ PATTERNS = (
         rf"({_CAPITALISED}(?: (?!I\b){_CAPITALISED}){{0,2}})",
         "name is|name's|name’s|mr.|mrs.|ms.",
     ),
-    _pattern("NAME", rf"\bI(?:['’]m| am) ({_CAPITALISED} {_CAPITALISED})(?=[,.!]| and |$)", "i'm |i’m |i am "),
+    _pattern(
+        "NAME",
+        rf"\bI(?:['’]m| am) ({_CAPITALISED} (?!{_NO_SURNAME}){_CAPITALISED})(?=[,.!]| and |$)",
+        "i'm |i’m |i am ",
+    ),
     _pattern("NAME", rf"\bDear ((?!Sir|Madam|Valued|Team|All)(?:{_CAPITALISED} )?{_CAPITALISED}),", "dear "),
     _pattern("NAME", rf"(?<![\w-])({_CAPITALISED} {_CAPITALISED})\"? <[\w.+-]+@", " <"),
     _pattern("NAME", r"(?:我叫|我的名字[是叫])(?![了的你他她])([一-鿿]{2,3})(?![一-鿿])", "我叫|名字"),

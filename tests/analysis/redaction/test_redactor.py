@@ -99,7 +99,7 @@ def wrapped(text, times):
 def test_keys_are_found_at_any_depth_of_escaping_and_nothing_else_changes(write, depth):
     expected = {
         "name": {"first_name": "[NAME_1]", "last_name": "[NAME_2]"},
-        "address": {"address1": "[ADDRESS_1]", "city": "[ADDRESS_2]", "country": "USA", "zip": "[ADDRESS_3]"},
+        "address": {"address1": "[ADDRESS_1]", "city": "[CITY_1]", "country": "USA", "zip": "[ADDRESS_2]"},
         "email": "[EMAIL_1]",
         "dob": "[BIRTH_DATE_1]",
         "tier": "gold",
@@ -119,7 +119,15 @@ def test_escaped_chinese_and_accents_are_masked():
 def test_a_value_masked_under_a_key_is_masked_before_and_after_it_in_any_spelling():
     said, _, answered = masked("this is ingrid okafor", CUSTOMER, "INGRID, born 9 March 1971 (03/09/1971), in Tulsa")
     assert said == "this is [NAME_1] [NAME_2]"
-    assert answered == "[NAME_1], born [BIRTH_DATE_1] ([BIRTH_DATE_1]), in [ADDRESS_2]"
+    assert answered == "[NAME_1], born [BIRTH_DATE_1] ([BIRTH_DATE_1]), in [CITY_1]"
+
+
+def test_a_name_that_an_address_or_a_user_id_spells_is_masked_too():
+    assert masked("ana.ruiz@post.example is Ana Ruiz") == "[EMAIL_1] is [NAME_1] [NAME_2]"
+    assert (
+        masked('{"user_id": "bo_lind_17", "note": "Bo Lind"}') == '{"user_id": "[USER_1]", "note": "[NAME_1] [NAME_2]"}'
+    )
+    assert masked("sales.team@shop.example is the Sales Team") == "[EMAIL_1] is the Sales Team"
 
 
 def test_a_name_is_a_persons_only_beside_other_personal_fields():
