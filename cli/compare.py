@@ -42,7 +42,7 @@ def compare(setup: Setup, sources: tuple[str, ...], plain: bool, as_json: bool) 
     A SOURCE may also be one SOURCE::RUN or a saved envelope.
     """
     with Sides(setup) as sides:
-        found = list(_runs(sides, sources))
+        found = list(_runs(setup, sides, sources))
         if len(found) < 2:
             raise InputError(f"compare needs two runs or more, and found {len(found)}; give a folder or more files")
         comparison = analysis.compare([envelope for envelope, _ in found])
@@ -57,7 +57,7 @@ def compare(setup: Setup, sources: tuple[str, ...], plain: bool, as_json: bool) 
             print_page(compare_page(comparison))
 
 
-def _runs(sides: Sides, arguments: Sequence[str]) -> Iterator[tuple[Envelope, "Store | None"]]:
+def _runs(setup: Setup, sides: Sides, arguments: Sequence[str]) -> Iterator[tuple[Envelope, "Store | None"]]:
     """Whole sources are read together, since one run's spans may be in several of them."""
     whole: list[str] = []
     for argument in arguments:
@@ -68,7 +68,7 @@ def _runs(sides: Sides, arguments: Sequence[str]) -> Iterator[tuple[Envelope, "S
         else:
             whole.append(source)
     if whole:
-        store = sides.store(*whole)
+        store = sides.enter_context(setup.read(whole))
         runs = store.snapshot().runs
         if len(runs) > _MOST_RUNS:
             raise InputError(f"compare takes {_MOST_RUNS:,} runs, not {len(runs):,}; narrow with --filter or --since")

@@ -10,7 +10,7 @@ from ..analysis import envelope
 from ..analysis.baseline import Baseline
 from ..analysis.diagnosis import Diagnosis
 from ..loaders.envelopes import Envelope, read_envelope
-from .setup import Setup, split_run
+from .setup import Setup, resolve, split_run
 
 if TYPE_CHECKING:
     from ..store.store import Store
@@ -31,19 +31,16 @@ class Sides(ExitStack):
     def __init__(self, setup: Setup) -> None:
         super().__init__()
         self._setup = setup
-        self._stores: dict[tuple[str, ...], Store] = {}
+        self._stores: dict[str, Store] = {}
 
     def open(self, argument: str) -> Side:
         source, prefix = split_run(argument)
         if saved := read_envelope(Path(source)):
             return Side(saved)
-        store = self.store(source)
-        return Side(store.diagnose(store.resolve(prefix).id), store)
-
-    def store(self, *sources: str) -> "Store":
-        if sources not in self._stores:
-            self._stores[sources] = self.enter_context(self._setup.read(sources))
-        return self._stores[sources]
+        if source not in self._stores:
+            self._stores[source] = self.enter_context(self._setup.started([source]))
+        store = self._stores[source]
+        return Side(store.diagnose(resolve(store, prefix).id), store)
 
 
 def baseline_of(setup: Setup, argument: str) -> Baseline:

@@ -12,16 +12,19 @@ from ...analysis.envelope import envelope_of
 from ...analysis.redaction import RedactionSettings
 from ...analysis.redaction.redactor import Redactor
 from ...analysis.redaction.runs import redact_runs
+from ...loaders import playbooks
 from ...loaders.envelopes import envelope_text
 from .markdown import incident_report
 from .notice import redaction_notice
 from .otlp import otlp_lines
+from .playbook import write_playbook
 
 
 class ExportFormat(Struct, frozen=True):
     suffix: str
     description: str
     write: Callable[[Diagnosis], str]
+    write_masked: Callable[[Diagnosis, Diagnosis], str] | None = None  # if it needs the unmasked run too, second
 
 
 class Export(Struct, frozen=True):
@@ -48,6 +51,7 @@ FORMATS = {
     "markdown": ExportFormat(".md", "an incident report, for a ticket or a model", incident_report),
     "otlp": ExportFormat(".jsonl", "the trace itself, which opens again with the same findings", _otlp),
     "envelope": ExportFormat(".envelope.json", "a baseline to commit, for diff and check --baseline", _envelope),
+    "playbook": ExportFormat(playbooks.SUFFIX, "a regression test, for replay", write_playbook, write_playbook),
 }
 
 
@@ -56,10 +60,11 @@ def format_for(path: PurePath) -> str:
 
 
 def export(diagnosis: Diagnosis, format_name: str, redaction: RedactionSettings | None) -> Export:
-    write = FORMATS[format_name].write
+    chosen = FORMATS[format_name]
     if redaction is None:
-        return Export(write(diagnosis), "Not redacted: this holds whatever the run held.")
-    text = write(_redacted(diagnosis, redaction))
+        return Export(chosen.write(diagnosis), "Not redacted: this holds whatever the run held.")
+    masked = _redacted(diagnosis, redaction)
+    text = chosen.write_masked(masked, diagnosis) if chosen.write_masked else chosen.write(masked)
     return Export(text, redaction_notice(text))
 
 
@@ -72,4 +77,9 @@ def _redacted(diagnosis: Diagnosis, settings: RedactionSettings) -> Diagnosis:
     )
     conversation = Conversation(runs[: len(earlier)], runs[len(earlier) + 1 :])
     masked = diagnose(runs[len(earlier)], replace(diagnosis.options, redaction=None), conversation)
+    if masked.options.reference:  # a finding may quote a trusted record, which is no part of the run
+        redactor.learn([finding.message for finding in masked.findings])
+        findings = tuple(replace(each, message=redactor.mask_text(each.message)) for each in masked.findings)
+        causes = tuple(replace(each, summary=redactor.mask_text(each.summary)) for each in masked.hypotheses)
+        masked = replace(masked, findings=findings, hypotheses=causes)
     return replace(masked, options=replace(masked.options, redaction=settings))

@@ -108,6 +108,8 @@ def _payloads(diagnosis: Diagnosis) -> Iterator[str]:
             yield from ("Raw, as the tool returned it:", _excerpt(raw, parting))
         if injected is not None:
             yield from (f"Injected, as the model saw it ({call.delivery}):", _excerpt(injected, parting))
+            if raw is not None and call.delivery == "cut" and 2 * parting > len(injected):
+                yield from ("Raw, from where the two part:", _excerpt(raw[parting : parting + _LONGEST_BLOCK // 3]))
         elif call.delivery == "never":
             yield "The result reached no later request."
 

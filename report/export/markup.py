@@ -4,7 +4,7 @@ import re
 
 from ..safe import one_line, printable
 
-_LIVE = re.compile(r"[\\`*_\[\]<>&|~$@#]|://|www\.|\w:\w+:|^:\w", re.IGNORECASE)
+_LIVE = re.compile(r"[\\`*_\[\]<>&|~@#]|\$(?!\d)|://|www\.|\w:\w+:|^:\w", re.IGNORECASE)
 
 
 def code(text: str) -> str:
@@ -15,7 +15,12 @@ def code(text: str) -> str:
 
 def prose(text: str) -> str:
     """For the middle of a line. A word that could be markup is set as code, which also reads well unrendered."""
-    return " ".join(code(word) if _LIVE.search(word) else word for word in one_line(text).split(" "))
+    return " ".join(map(_word, one_line(text).split(" ")))
+
+
+def _word(word: str) -> str:
+    bare = word.rstrip(".,;").removesuffix("'s")
+    return code(bare) + word[len(bare) :] if _LIVE.search(word) else word
 
 
 def block(text: str) -> str:

@@ -11,6 +11,7 @@ _NOUNS = {
     "EMAIL": ("e-mail address", "e-mail addresses"),
     "PHONE": ("phone number", "phone numbers"),
     "ADDRESS": ("part of an address", "parts of addresses"),
+    "CITY": ("city", "cities"),
     "BIRTH_DATE": ("birth date", "birth dates"),
     "CARD": ("card number", "card numbers"),
     "ACCOUNT": ("bank account", "bank accounts"),

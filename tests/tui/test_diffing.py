@@ -3,6 +3,7 @@ from builders import Script, load, recording
 from customers import PRIVATE, support_call
 from screens import assert_snapshot, exploring, using
 
+from agentsight_tui.analysis.diagnosis import Options
 from agentsight_tui.analysis.diff import diff
 from agentsight_tui.analysis.envelope import envelope_of
 from agentsight_tui.analysis.redaction import RedactionSettings
@@ -120,6 +121,16 @@ async def test_the_envelope_says_what_was_not_recorded():
         assert [after[title] for title in ("System prompt", "Tools", "Input")] == ["not recorded"] * 3
 
 
+async def test_a_redacted_explorer_masks_its_list_its_run_and_the_envelope(tmp_path):
+    options = Options(redaction=RedactionSettings())
+    async with exploring(support_call().write(tmp_path / "trace.jsonl"), options=options, size=(160, 45)) as user:
+        shown = user.text
+        await user.press("v")
+        shown += user.text
+    assert "[EMAIL_1]" in shown
+    assert [value for value in PRIVATE if value in shown] == []
+
+
 async def test_e_exports_a_redacted_report_and_never_over_a_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     script = support_call()
@@ -131,7 +142,7 @@ async def test_e_exports_a_redacted_report_and_never_over_a_file(tmp_path, monke
         assert "That file exists" in user.footer
         await user.press("ctrl+u")
         await user.type("report.md")
-        assert "Masked 3 parts of addresses" in user.text
+        assert "Masked 2 parts of addresses" in user.text
     assert taken.read_text() == "mine"
     report = (tmp_path / "report.md").read_text()
     assert "[EMAIL_1]" in report
