@@ -8,6 +8,7 @@ from .chat import ChatReader, Request
 
 _ROLES = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
 _DETAILS = ("gen_ai.client.inference.operation.details", "gen_ai.content.prompt", "gen_ai.content.completion")
+_HIDDEN = "<elided>"
 _BLOCK_KEYS = ("text", "toolUse", "toolResult", "reasoningContent", "image", "type")
 
 
@@ -25,13 +26,15 @@ def request(span: Span, chat: ChatReader) -> Request | None:
     for event in span.events:
         if role := _ROLES.get(event.name):
             fields = _fields(event)
-            if "content" in fields or "tool_calls" in fields:
+            if ("content" in fields or "tool_calls" in fields) and fields.get("content") != _HIDDEN:
                 key = (role, as_text(fields))
                 messages += chat.once(key, lambda role=role, fields=fields: _messages(role, fields, chat))
     return Request(messages, whole=not span.dropped_events) if messages else None
 
 
 def _messages(role: str, fields: dict[str, Json], chat: ChatReader) -> list[Message]:
+    if "parts" in (content := as_dict(fields.get("content"))):  # Google's SDKs log Gemini's own message
+        return chat.messages(content, "user")
     return chat.messages(fields | {"role": role, "content": _blocks(fields.get("content"))})
 
 
@@ -44,6 +47,8 @@ def choice(span: Span) -> dict[str, Json]:
             parsed = parse_if_text(message)
             if isinstance(parsed, dict) and not parsed.keys().isdisjoint(("role", "content", "tool_calls")):
                 return fields | parsed
+            if "parts" in (content := as_dict(fields.get("content"))):
+                return {"finish_reason": fields.get("finish_reason")} | content
             return fields | {"content": _blocks(message)} if message else {}
     return {}
 

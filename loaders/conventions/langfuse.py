@@ -112,7 +112,8 @@ def _metadata(span: Span) -> Fields:
     if whole := as_dict(parse_if_text(span.attributes.get(_PREFIX + "metadata"))):
         return whole
     prefix = _PREFIX + "metadata."
-    return {key.removeprefix(prefix): value for key, value in span.attributes.items() if key.startswith(prefix)}
+    keys = [key for key in span.attributes if key.startswith(prefix)]
+    return {key.removeprefix(prefix): parse_if_text(span.attributes[key]) for key in keys}
 
 
 CONVENTION = Convention((_PREFIX,), _role, {"model": _model, "tool": _tool, "retrieval": _retrieval, "agent": _agent})

@@ -137,9 +137,9 @@ def _inherit(session: Session, step: Fields) -> None:
         {"id": call.get("tool_call_id"), "name": call.get("function_name"), "arguments": call.get("arguments")}
         for call in map(as_dict, as_list(step.get("tool_calls")))
     ]
-    session.transcript.hear({"role": step.get("source"), "content": step.get("message"), "tool_calls": calls})
+    session.inherit({"role": step.get("source"), "content": step.get("message"), "tool_calls": calls})
     for result in _results(step):
-        session.transcript.hear({"role": "tool", "id": result.get("source_call_id"), "content": result.get("content")})
+        session.inherit({"role": "tool", "id": result.get("source_call_id"), "content": result.get("content")})
 
 
 def _results(step: Fields) -> list[Fields]:

@@ -44,6 +44,7 @@ class _Decoder:
         follows = before[1] if before and before[0] is agent else None
         try:
             if self._is_copied(document, agent, time):
+                agent.session.at(self._opened_ns or time)
                 agent.inherit(document)
             else:
                 self._take(agent, document, key, time, follows)

@@ -165,7 +165,7 @@ class Agent:
         """A fork opens with copies of its parent's lines, which are history and not its own work."""
         if message := as_dict(line.get("message")):
             role = "system" if line.get("isMeta") or line.get("isCompactSummary") else message.get("role")
-            self.session.transcript.hear({"role": role, "content": message.get("content")})
+            self.session.inherit({"role": role, "content": message.get("content")})
 
 
 def _text_block(text: Json) -> Line:

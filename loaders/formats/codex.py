@@ -27,7 +27,12 @@ _USAGE = {
 
 
 def _recognises(line: Payload) -> bool:
-    return line.get("type") in _LINES and isinstance(line.get("payload"), dict)
+    return (line.get("type") in _LINES and isinstance(line.get("payload"), dict)) or _opens_bare_items(line)
+
+
+def _opens_bare_items(line: Payload) -> bool:
+    """The first versions wrote a heading, and then items with no envelope."""
+    return {"id", "timestamp", "instructions"} <= line.keys() <= {"id", "timestamp", "instructions", "git"}
 
 
 class _Rollout:
@@ -202,6 +207,8 @@ class _Decoder:
             as_dict(document.get("payload")),
             read_iso_time(document.get("timestamp")),
         )
+        if "payload" not in document:
+            kind, payload = "session_meta" if _opens_bare_items(document) else "response_item", document
         if self._rollout is None:
             self._rollout = _Rollout(self._origin, payload if kind == "session_meta" else {}, time)
         rollout, name = self._rollout, as_text(payload.get("type"))
@@ -209,6 +216,7 @@ class _Decoder:
         if kind == "turn_context":
             rollout.turn_context(payload)
         elif rollout.family.is_replayed(ordinal, time):
+            rollout.session.at(time)
             self._inherit(rollout, kind, payload)
         elif kind == "event_msg" and name in _COPIES:
             rollout.copy_of_output(payload)
@@ -219,7 +227,7 @@ class _Decoder:
 
     def _inherit(self, rollout: _Rollout, kind: Json, payload: Payload) -> None:
         if kind == "response_item":
-            rollout.session.transcript.hear(_as_history(payload))
+            rollout.session.inherit(_as_history(payload))
         elif payload.get("type") == "token_count":
             rollout.token_count(payload, replayed=True)
 

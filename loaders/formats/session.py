@@ -59,9 +59,13 @@ class Session:
 
     def note(self, content: Json, key: str = "") -> None:
         """Something that the harness told the model, whichever role it used."""
+        self.inherit({"role": "system", "content": content}, key)
+
+    def inherit(self, message: Json, key: str = "") -> None:
+        """History that this run did not make."""
         if self._turn is None:
             self._open_turn(key, self.now)
-        self.transcript.hear({"role": "system", "content": content})
+        self.transcript.hear(message)
 
     def start_call(self, key: str, attributes: Attributes) -> None:
         """A log has the time at which a call's output came. The call began right after the event before."""
@@ -165,7 +169,7 @@ class Session:
     def _turn_so_far(self, turn: Span, *, last: bool) -> Span:
         end = max(self._worked_until, turn.start_ns) if self.at_rest or not last else None
         span = self.transcript.root(turn.start_ns, end, self.about_turns | {agentsight.REVISION: self._events})
-        if not last or all(as_dict(message).get("role") == "system" for message in self.transcript.heard):
+        if not (last and self._worked_until) or all(as_dict(m).get("role") == "system" for m in self.transcript.heard):
             span.attributes.pop(agentsight.UNANSWERED, None)
         return span
 

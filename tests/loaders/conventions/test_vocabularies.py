@@ -260,3 +260,21 @@ def test_the_error_text_of_monocle_s_failed_call_is_no_reply():
     happened = tuple(Event(name, 0, fields) for name, fields in events.items())
     run = assemble("t", [Span("t", "s", None, "chat", 1, 2, attributes, happened, failed=True)], source="test")
     assert (run.model_steps[0].output, run.answer) == (None, None)
+
+
+def test_google_s_log_records_hold_gemini_s_own_messages():
+    events = {
+        "gen_ai.system.message": {"content": "<elided>"},
+        "gen_ai.user.message": {"content": ASKED},
+        "gen_ai.choice": {"content": TOLD, "finish_reason": "MAX_TOKENS"},
+    }
+    run = run_of(("generate_content", {"gen_ai.operation.name": "generate_content"}, 0, events))
+    assert (story(run), run.model_steps[0].system_prompt, run.model_steps[0].finish) == (
+        ["Price?", "12 euros."],
+        None,
+        "length",
+    )
+
+
+def test_langfuse_s_sdk_writes_each_key_of_the_metadata_as_json():
+    assert run_of(langfuse("generation", "chat", "Hi", "Hello.", **{"metadata.lc_agent_name": '"desk"'})).name == "desk"

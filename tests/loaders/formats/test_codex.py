@@ -122,3 +122,20 @@ def test_a_rollout_and_its_older_compressed_copy_are_one_run(tmp_path):
 def test_an_error_event_is_a_failed_call(tmp_path):
     run = only_run(tmp_path, CodexLog().user("Hi").event("error", message="context window exceeded"))
     assert ([step.error for step in run.model_steps], run.status) == (["context window exceeded"], "complete")
+
+
+def test_the_first_versions_bare_items_are_read(tmp_path):
+    log = CodexLog().user("Hi").ask("ls", {}).result("a").assistant("Done.")
+    items = [line["payload"] for line in log.lines if line["type"] == "response_item"]
+    log.lines = [
+        {"id": "old", "timestamp": "2025-06-01T10:00:00Z", "instructions": None},
+        {"record_type": "state"},
+        *items,
+    ]
+    run = only_run(tmp_path, log)
+    assert (run.id, story(run)) == ("old", ["Hi", "model", "ls", "Done."])
+
+
+def test_a_fork_that_has_done_nothing_yet_is_a_run_with_no_steps(tmp_path):
+    run = only_run(tmp_path, _work(CodexLog("thread-2", pace=0, forked_from_id="thread-1")))
+    assert (run.steps, run.status) == ((), "complete")
