@@ -13,8 +13,7 @@ from ..analysis.redaction.settings import RedactionSettings
 from ..loaders.problems import InputError
 from ..tui.settings import ScreenSettings
 from .options import analysis_options, examples, pass_setup, source_options, sources_argument
-from .output import show_progress
-from .setup import Setup, split_run
+from .setup import Setup, resolve, split_run
 
 if TYPE_CHECKING:
     from ..store.store import Store
@@ -122,7 +121,7 @@ def explore(
     with store:
         # First, so that the store reads while Textual is imported, and so that ssh can prompt.
         store.start(changed)
-        run_id = _resolve(store, run) if run else None
+        run_id = resolve(store, run).id if run else None
         from ..tui.app import Explorer
         from ..tui.explorer.session import Session
 
@@ -137,13 +136,6 @@ def explore(
         raise InputError(app.input_error)
     if app.return_code:
         raise click.exceptions.Exit(app.return_code)
-
-
-def _resolve(store: "Store", prefix: str) -> str:
-    try:
-        return store.resolve(prefix, lambda progress: show_progress(f"{progress.stage} {progress.fraction:.0%}")).id
-    finally:
-        show_progress("")
 
 
 def _title(sources: Sequence[str]) -> str:

@@ -139,7 +139,7 @@ def lay_out(shown: Row, width: int, pattern: re.Pattern[str] | None = None) -> l
     left = (width - 3) // 2
     right = width - 3 - left
     if shown.is_heading:
-        return [(*_rule(shown.left, left), ("─┬─", "rule"), *_rule(shown.right, right))]
+        return [(*_rule(shown.left, left), ("─┬ ", "rule"), *_rule(shown.right, right))]
     pairs = zip_longest(_cell_lines(shown.left, left, pattern), _cell_lines(shown.right, right, pattern))
     return [(*(one or fit((), left)), (" │ ", "rule"), *(other or fit((), right))) for one, other in pairs]
 

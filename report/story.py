@@ -55,6 +55,10 @@ class Story:
         self.of_span = {entry.node.span.span_id: entry for entry in self.entries if entry.node}
         self.by_identity = {entry.identity: entry for entry in self.entries}
         self.findings: dict[int, list[Finding]] = _grouped(diagnosis.findings, lambda f: self.entry_of(f).index)
+        # The other calls of a loop, or the one that a result departs from.
+        self.echoes = {
+            step: one for one in diagnosis.findings if one.is_alarm and one.tool for step in one.related_steps
+        }
         turns = [entry.index for entry in self.entries if isinstance(entry.step, UserStep) and entry.has_children]
         self.folded_at_first = frozenset(turns if len(self.entries) > _LONG_SESSION else ())
 

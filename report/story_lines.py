@@ -3,7 +3,7 @@
 from itertools import islice
 
 from ..loaders.steps import HarnessStep, ModelStep, RetrievalStep, ToolStep, UserStep
-from .labels import badges, node_label, score_label, step_label
+from .labels import badges, glyph, node_label, score_label, step_label
 from .lines import Line, fit, joined, line, width_of
 from .safe import one_line
 from .story import Entry, Story
@@ -40,11 +40,13 @@ def _marks(story: Story, entry: Entry, folded: bool) -> Line:
     step, span = entry.step, entry.node.span if entry.node else None
     findings = story.findings_under(entry) if folded else story.findings.get(entry.index, [])
     failed = step.error is not None if isinstance(step, (ModelStep, ToolStep, RetrievalStep)) else span and span.failed
+    echo = story.echoes.get(step.index) if isinstance(step, ToolStep) and not findings else None
     says_so = any(finding.kind in ("swallowed_error", "model_error") for finding in findings)
     return joined(
         " ",
         [
             badges(finding for finding in findings if finding.is_alarm or not folded),
+            line((glyph(echo), echo.severity)) if echo else (),
             line(("✗ failed", "lost")) if failed and not says_so else (),
             line(("✎ write", "accent")) if step and step.index in story.writes else (),
             *map(score_label, story.scores.get(span.span_id, ()) if span else ()),

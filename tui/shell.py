@@ -91,6 +91,7 @@ class Shell(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def on_mount(self) -> None:
+        self.app_resume_signal.subscribe(self, lambda _: self.top.refresh())
         loop = asyncio.get_running_loop()
         for number in () if self.is_headless else _ENDING_SIGNALS:
             signal.signal(number, lambda number, _: loop.call_soon_threadsafe(self.exit, None, 128 + number))

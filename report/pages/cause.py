@@ -1,11 +1,12 @@
 """The likely cause, with the findings that it explains; or, for a quiet run, what its answer rests on."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from ...analysis.finding import Finding
 from ...store.summary import RunSummary
-from ..labels import glyph
-from ..lines import line
+from ..labels import glyph, worst
+from ..lines import Line, highlight, line
 from ..page import Page, Row, Section, remark, row
 from ..story import Story
 from .values import source_rows
@@ -21,10 +22,13 @@ def cause_page(story: Story, summary: RunSummary, diff_key: str) -> Page:
     for rank, cause in enumerate(diagnosis.hypotheses, 1):
         places = [place for place in cause.explains if place not in told]
         told.update(places)
-        style = findings[cause.explains[0]].severity if cause.explains else "warning"
-        number = line((f"{rank} ", "dim"))
-        rows.append(row((cause.layer, style), "  ", cause.summary, lead=number, link=cause))
-        rows += [_finding_row(findings[place]) for place in places if findings[place].message not in cause.summary]
+        explained = [findings[place] for place in cause.explains]
+        gravest = worst(explained)
+        said = _with_evidence_marked(cause.summary, explained)
+        layer = (cause.layer, gravest.severity if gravest else "warning")
+        rows.append(row(layer, "  ", *said, lead=line((f"{rank} ", "dim")), link=cause))
+        untold = (findings[place] for place in places if not _is_told(findings[place], cause.summary))
+        rows += map(_finding_row, untold)
     rest = [finding for place, finding in enumerate(findings) if place not in told]
     rows += [_finding_row(finding) for finding in rest if finding.is_alarm]
     if summary.failure or not (findings or summary.analysed):
@@ -36,9 +40,24 @@ def cause_page(story: Story, summary: RunSummary, diff_key: str) -> Page:
     return Page(line(title), [Section((), [*rows, *(_finding_row(one) for one in rest if not one.is_alarm)])])
 
 
+def _is_told(finding: Finding, summary: str) -> bool:
+    return (finding.text or finding.message) in summary
+
+
+def _with_evidence_marked(text: str, findings: Sequence[Finding]) -> Line:
+    """The unmatched values and the fields at fault look here as they do in the other panes."""
+    values = [re.escape(finding.text) for finding in findings[:_MOST_FIELDS] if finding.text]
+    fields = {re.escape(path.partition("[")[0]) for finding in findings[:1] for path in finding.paths}
+    styled = line(text)
+    if values:
+        styled = highlight(styled, re.compile(rf'(?<![\w"-])(?:{"|".join(values)})(?![\w"-])'), "unmatched")
+    return highlight(styled, re.compile(f'"(?:{"|".join(fields)})"') if fields else None, "lost")
+
+
 def _finding_row(finding: Finding) -> Row:
     lead = line((f"{glyph(finding)} ", finding.severity))
-    return row((finding.message, "" if finding.is_alarm else "dim"), lead=lead, link=finding)
+    said = _with_evidence_marked(finding.message, [finding]) if finding.is_alarm else line((finding.message, "dim"))
+    return row(*said, lead=lead, link=finding)
 
 
 def _quiet(story: Story, diff_key: str) -> Iterator[Row]:

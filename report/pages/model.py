@@ -1,5 +1,6 @@
 """A model step: what it said, what was new to it, and all that it had in front of it."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from rapidfuzz.fuzz import ratio
@@ -25,6 +26,7 @@ from .values import claim_rows, marked_rows
 from .view import GoTo, View
 
 _WHOLE = "The whole context"
+_TIGHT = re.compile(r'":|,(?=["{])')  # where compact JSON needs a space, to wrap
 _ROLE_WIDTH = 10
 _PREVIEW = 200
 _METER_CELLS = 10
@@ -149,7 +151,9 @@ def _role(message: Message) -> Line:
 
 def _preview(message: Message) -> Line:
     text = message.text[: 8 * _PREVIEW + 1]
-    return line(one_line(unescape(text) if message.role == "tool" else text, _PREVIEW), *_requests(message))
+    if message.role == "tool":
+        text = unescape(_TIGHT.sub(r"\g<0> ", text))
+    return line(one_line(text, _PREVIEW), *_requests(message))
 
 
 def _requests(message: Message) -> Line:

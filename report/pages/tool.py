@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from ...analysis.entities import step_claims
-from ...loaders.steps import Delivery, ToolStep
+from ...analysis.finding import Finding
+from ...analysis.volatile import is_volatile
+from ...loaders.steps import Delivery, Step, ToolStep
 from ...loaders.values import as_text
 from ..aligned import Aligned
 from ..lines import Line, line
@@ -39,6 +41,7 @@ def tool_draft(story: Story, step: ToolStep, view: View) -> Draft:
     elif step.error is None:
         is_running = step.end_ns is None and story.run.status == "running"
         draft.add(section("Result", [remark("None yet." if is_running else "The recording holds no result.")]))
+    _add_earlier(draft, story, step, view)
     return draft
 
 
@@ -48,9 +51,9 @@ def _call(story: Story, step: ToolStep, view: View) -> Iterator[Section]:
         return
     yield text_section("Arguments", step.arguments, view)
     claims = step_claims(story.run, step.index, story.diagnosis.conversation)
-    yield Section(
-        (), claim_rows(story, [claim for claim in claims if claim.support == "unmatched" and not claim.doubt])
-    )
+    unmatched = [claim for claim in claims if claim.support == "unmatched" and not claim.doubt]
+    # A model is expected to make up a request's id or timestamp.
+    yield Section((), claim_rows(story, [claim for claim in unmatched if not is_volatile(claim.mention.path)]))
 
 
 def _add_both(draft: Draft, step: ToolStep, view: View) -> None:
@@ -78,13 +81,45 @@ def _add_one(draft: Draft, step: ToolStep, view: View) -> None:
         rows = LazyRows(len(outline), lambda i: Row(outline.cell(i), Cell() if i else never), outline.searchable)
         result = Section(_raw_heading(step), rows, _INJECTED["never"])
     elif step.raw is None:
-        result = section("Injected: the model saw", outline.rows(), "the tool's own output was not recorded")
+        result = section("Injected: the model saw", outline.rows(), "" if step.error else "raw was not recorded")
     else:
         result = Section((*_raw_heading(step), ("  no request that holds it is recorded", "dim")), outline.rows())
     draft.add(result)
     field = outline.row_of(_path(view))
     draft.opens_at = draft.opens_at or (None if field is None else (result, field))
     draft.searched_from = result
+
+
+def _add_earlier(draft: Draft, story: Story, step: ToolStep, view: View) -> None:
+    """Where a finding rests on two calls of the same tool, their results side by side are the evidence."""
+    own = story.findings.get(story.of_step[step.index].index, [])
+    for finding in filter(None, [*own, story.echoes.get(step.index)]):
+        later = story.locate(finding.step).step
+        earlier = _earlier_call(story, step, finding) if later is step else step
+        if not (isinstance(later, ToolStep) and earlier and earlier.name == later.name):
+            continue
+        if earlier.result is not None and later.result is not None:
+            titles = _returned(story, earlier, step), _returned(story, later, step)
+            both = Aligned(earlier.result, later.result, titles, exact=view.exact)
+            draft.add(*both.sections)
+            if view.finding == finding:
+                draft.opens_at = both.first_difference or (both.sections[0], 0)
+            return
+
+
+def _earlier_call(story: Story, step: ToolStep, finding: Finding) -> ToolStep | None:
+    turns = [turn for turn in story.diagnosis.conversation.earlier if turn.id == finding.related_run]
+    steps: list[Step] = [call for turn in turns for call in turn.tool_steps]
+    steps += [story.run.steps[index] for index in finding.related_steps if 0 <= index < step.index]
+    calls = [one for one in reversed(steps) if isinstance(one, ToolStep) and one.name == step.name]
+    return max(calls, key=lambda one: one.arguments == step.arguments, default=None)
+
+
+def _returned(story: Story, call: ToolStep, shown: ToolStep) -> Line:
+    if call is shown:
+        return heading("This step returned")
+    is_own = story.locate(call.index).step is call
+    return heading(f"Step {call.index + 1} returned" if is_own else "An earlier turn returned")
 
 
 def _is_the_error(step: ToolStep) -> bool:

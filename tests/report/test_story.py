@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from agentsight_tui.analysis.diagnosis import diagnose
 from agentsight_tui.analysis.findings import RULES
 from agentsight_tui.loaders.assembly import assemble
+from agentsight_tui.loaders.spans import Event
 from agentsight_tui.report.labels import MARKS
 from agentsight_tui.report.lines import plain, width_of
 from agentsight_tui.report.pages.detail import detail_of
@@ -77,7 +78,10 @@ def test_every_kind_of_finding_has_a_mark():
 def test_writes_retries_and_scores_are_on_the_timeline():
     script = Script().user("Refund order 7").reply("", error="429 rate limit")
     script.call("create_refund", {"order": 7}, {"status": "refunded"})
-    script.reply("Done.", attributes={"gen_ai.evaluation.name": "tone", "gen_ai.evaluation.score.value": 0.4})
+    score = Event(
+        "gen_ai.evaluation.result", 0, {"gen_ai.evaluation.name": "tone", "gen_ai.evaluation.score.value": 0.4}
+    )
+    script.spans.append(replace(script.reply("Done.").spans.pop(), events=(score,)))
     tree = tree_text(story_of(script.run()))
 
     assert re.search(r"create_refund\(order=7\) +✎ write", tree)
@@ -135,6 +139,23 @@ def test_a_reply_that_the_harness_changed_stands_beside_what_the_user_was_given(
     story = story_of(script.run())
 
     assert re.search(r"- Your refund is denied.*\+ Your refund is approved", page_text(story, len(story.run.steps) - 1))
+
+
+def test_a_result_that_departs_from_an_earlier_one_opens_beside_it():
+    [run] = load(recording("pydantic_ai/schema_drift"))
+    story = story_of(run)
+    entry, finding = story.opening()
+    page = detail_of(story, entry, View(finding=finding)).page
+
+    assert plain(page.heading_over(page.start).left.text) == "Step 3 returned"
+    assert (plain(page[page.start].left.text), plain(page[page.start].right.text)) == ('"items": [', '"results": [')
+
+
+def test_every_call_of_a_loop_is_marked_and_its_request_ids_are_not():
+    story = story_of(*load(recording("pydantic_ai/loop")))
+
+    assert tree_text(story).count("↻") == 5
+    assert "?" not in page_text(story, story.run.tool_steps[-1].index)
 
 
 def test_an_argument_with_no_source_is_marked():

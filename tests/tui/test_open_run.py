@@ -89,7 +89,7 @@ async def test_exact_text_attributes_and_plumbing_are_a_key_away():
         assert "exact text" in user.line_with("Step ")
 
         await user.press("x", "a")
-        assert "openinference.span.kind" in user.text
+        assert "input.value" in user.text
         await user.press("escape")
         assert "Raw: the tool returned" in user.text
 
@@ -186,7 +186,7 @@ async def test_zoom_tab_and_the_mouse():
         await user.press("z")
         await user.click("→ get_weather")
         assert "Step 2 of 4" in user.text
-        await user.click("help")
+        await user.click("? help")
         assert "Keys" in user.lines[1]
 
 

@@ -126,7 +126,7 @@ def test_ctrl_z_gives_the_shell_back_and_fg_resumes():
 
 def test_a_locale_that_is_not_utf8_gets_ascii():
     with Terminal("open", recording("pydantic_ai/truncation_zh"), LC_ALL="C") as terminal:
-        terminal.sees("X cut here")
+        terminal.sees("X cut", "Raw: the tool returned")
 
         assert terminal.written.isascii()
 

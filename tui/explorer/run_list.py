@@ -116,7 +116,7 @@ class RunList(ListPane[RunSummary]):
             self._session.store.narrow(wanted)
             self._list()
 
-        self.narrowing.submit(partial(_parse, terms), narrow)
+        self.narrowing.submit(partial(_parse, terms, self._session.now()), narrow)
 
     def _relist(self) -> None:
         self.is_relisting = True
@@ -179,9 +179,9 @@ class RunList(ListPane[RunSummary]):
         return run_line(run, now_ns=self._session.now(), marked=is_marked, measure=ORDERS[self._order].show(run))
 
 
-def _parse(terms: str) -> Filter | None:
+def _parse(terms: str, now_ns: int) -> Filter | None:
     if not terms:
         return None
     from ...store.query.filter import parse_filter
 
-    return parse_filter(terms)
+    return parse_filter(terms, now_ns=now_ns)

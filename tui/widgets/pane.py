@@ -70,7 +70,7 @@ class Pane(Canvas):
         caption = tuple((text, style or ("focus" if self.is_active else "strong")) for text, style in self.caption)
         start: Line = (("├", "rule"), rule) if self._has_edge else (rule,)
         remark: Line = ((" ", ""), *self.remark, (" ", ""), rule) if self.remark else ()
-        return spread((*start, (" ", ""), *caption, (" ", "")), remark, width, rule)
+        return spread((*start, (" ", ""), *caption, (" ", "")) if caption else start, remark, width, rule)
 
     def _thumb(self) -> range:
         first, end, total = self.extent()
