@@ -31,11 +31,10 @@ _WRITE_NOUNS = _words("""
 _READ_NOUNS = _words("""
     status detail details info information policy history quote balance summary eligibility price prices rate rates
     availability options metadata stats total content contents tracker""")
+_HAND_OFF = re.compile(r"transfer (?:back\b|to (?!.*(?:account|savings|wallet|bank)))|hand ?off|delegate")
 _FILLER = _words("create update set by to tool api info details data")
-_CHINESE: tuple[tuple[re.Pattern[str], Effect], ...] = (
-    (re.compile("查|获取|搜索|检索|读取|列出|计算"), "read"),
-    (re.compile("创建|新建|添加|删除|修改|更新|取消|发送|提交|退款|支付|转账|下单|预订|预约|保存|写入"), "write"),
-)
+_CHINESE_READ = re.compile("查|获取|搜索|检索|读取|列出|计算")
+_CHINESE_WRITE = re.compile("创建|新建|添加|删除|修改|更新|取消|发送|提交|退款|支付|转账|下单|预订|预约|保存|写入")
 
 _SHELLS = _words("bash sh shell zsh terminal powershell cmd exec command")
 _READING_PROGRAMS = _words("""
@@ -56,9 +55,7 @@ _REDIRECT = re.compile(r"(?<![-=\d&])>>?\s*(?!/dev/null|&)[\w./~$]")
 _SEPARATOR = re.compile(r"\s*(?:&&|\|\|?|;|\n)\s*")
 _SQL = re.compile(r"\s*(?:(select|with|show|explain|describe)\s|insert into|update \S+ set|delete from|"
                   r"(?:create|drop|alter|truncate) (?:table|index|view))", re.IGNORECASE)  # fmt: skip
-_METHODS: dict[str, Effect] = {"GET": "read", "HEAD": "read"} | dict.fromkeys(
-    ("POST", "PUT", "PATCH", "DELETE"), "write"
-)
+_METHODS: dict[str, Effect] = {"GET": "read", "POST": "write", "PUT": "write", "PATCH": "write", "DELETE": "write"}
 
 
 def effect_of(name: str, arguments: Json = None) -> Effect:
@@ -102,6 +99,8 @@ def _effect_of_name(name: str) -> Effect:
     words = words_of(name.rpartition("__")[2])  # an MCP tool's name starts with its server's
     if not words or words == ("add",):  # on its own, that is arithmetic
         return "unknown"
+    if _HAND_OFF.match(" ".join(words)):
+        return "unknown"
     if words[0] in _WRITE_NOUNS and words[-1] not in _READ_NOUNS | _READ_VERBS:
         return "write"
     for word in words:
@@ -113,7 +112,7 @@ def _effect_of_name(name: str) -> Effect:
         return "read"
     if words[0] in ("process", "initiate", "start", "do") or (len(words) > 2 and words[1] in ("add", "post", "book")):
         return "unknown" if _WRITE_NOUNS.isdisjoint(words) and "payment" not in words else "write"
-    return next((effect for pattern, effect in _CHINESE if pattern.search(name)), "unknown")
+    return "read" if _CHINESE_READ.search(name) else "write" if _CHINESE_WRITE.search(name) else "unknown"
 
 
 def _effect_of_command(command: str) -> Effect:

@@ -7,11 +7,12 @@ from datetime import UTC, date, datetime, timedelta
 
 from ..loaders.values import Json, as_dict
 
-_TRUTH = dict.fromkeys(("true", "yes", "y", "1", "是", "wahr", "ja", "vrai", "oui", "verdadero", "sí"), True)
-_TRUTH |= dict.fromkeys(("false", "no", "n", "0", "否", "falsch", "nein", "faux", "non", "falso"), False)
+_YES = ("true", "yes", "y", "1", "是", "wahr", "ja", "vrai", "oui", "verdadero", "sí")
+_NO = ("false", "no", "n", "0", "否", "falsch", "nein", "faux", "non", "falso")
 _QUANTITY = re.compile(
     r"(?P<open>\()?(?P<sign>[-+−])?(?:[a-z]{0,3}[$€£¥₹] ?|(?:usd|eur|gbp|cny|rmb|jpy|chf) ?)?(?P<inner_sign>-)?"
-    r"(?P<digits>\d[\d.,' ]*?|[.,]\d+)(?P<exponent>e[-+]?\d{1,3})?(?P<late_sign>-)? ?(?P<unit>[%$€£¥₹]|°?[^\W\d_]{1,8})?\)?"
+    r"(?P<digits>\d[\d.,' ]*?|[.,]\d+)(?P<exponent>e[-+]?\d{1,3})?(?P<late_sign>-)?"
+    r" ?(?P<unit>[%$€£¥₹]|°?[^\W\d_]{1,8})?\)?"
 )
 _GROUPED = {
     ".": re.compile(r"(?:\d+|[1-9]\d{0,2}(?:[,' ]\d{2,3})*[,' ]\d{3})?(?:\.\d*)?"),
@@ -34,7 +35,7 @@ def are_equal(one: Json, other: Json) -> bool:
         shared = [key for key in one if key in other] if isinstance(one, dict) and isinstance(other, dict) else []
         return all(are_equal(as_dict(one)[key], as_dict(other)[key]) for key in shared)
     first, second = folded(one), folded(other)
-    if first == second or (first in _TRUTH and _TRUTH[first] is _TRUTH.get(second)):
+    if first == second or any(first in words and second in words for words in (_YES, _NO)):
         return True
     return _same_quantity(one, other) or _same_moment(first, second) or _same_digits(first, second)
 

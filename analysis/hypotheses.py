@@ -76,7 +76,7 @@ def _hypothesis(case: Case, findings: Sequence[Finding], chain: list[int]) -> Hy
     cause, *rest = (findings[place] for place in chain)
     if cause.layer is None:
         return _from_next_turn(case, cause, chain)
-    opening = f"{cause.message}."
+    opening = cause.message if cause.message.endswith(('."', '?"', '!"', '。"', '？"')) else f"{cause.message}."
     invented = list(dict.fromkeys(each.text for each in (cause, *rest) if each.text))
     if len(invented) > (cause.kind == "unmatched_entity"):
         stated = f"stated {listing(invented)}, which nothing it saw supports."

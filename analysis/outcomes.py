@@ -36,7 +36,7 @@ _DENIAL = Phrases(r"""
     haven't granted|requires approval|用户已?(?:拒绝|取消|中断|未批准)
 """)
 _TAG = re.compile(r"</?\w*error>")
-_EXCEPTION = re.compile(r"[\w.]+: ")
+_EXCEPTION = re.compile(r"^(?:(?:\w+\.)+[A-Z]\w+|\w*(?:Error|Exception)):\s*")
 _NOTHING = frozenset({"", "null", "none", "nil", "undefined", "[]", "{}"})
 
 
@@ -72,8 +72,8 @@ def gist_of(error: str) -> str:
     text = error_in(parse(error)) or error
     lines = [line for line in _TAG.sub("", text).splitlines() if line.strip()]
     if "Traceback (most recent" in text:
-        return next((line for line in reversed(lines) if _EXCEPTION.match(line)), lines[-1])
-    return lines[0].removeprefix("Error:").strip() or " ".join(lines[1:2]) if lines else ""
+        lines = [line for line in lines if _EXCEPTION.match(line)][-1:] or lines[-1:]
+    return next(filter(None, (_EXCEPTION.sub("", line.strip()) for line in lines)), "")
 
 
 def is_denial(error: str) -> bool:

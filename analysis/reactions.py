@@ -12,6 +12,7 @@ from .wording import Phrases, is_question, sentences, stem, topics
 Mood = Literal["wrong", "repeats", "corrects", "gives_up", "wants_person", "doubts", "rephrases"]
 
 _OPENING = 400  # characters; an objection comes first, and what follows is often pasted
+_TYPED_AGAIN = 60  # a longer opening that repeats to the letter is a harness's template
 _ADVERB = r"(?:(?:still|just|all|so|also|simply|totally|completely|clearly|definitely|plain|actually|again) )*"
 _WRONG = r"(?:wrong|incorrect|inaccurate|false|untrue|outdated|nonsense|made up|(?:way )?off(?: by|[.,!]|$))"
 _RIGHT = r"(?:quite |even )?(?:right(?! now| away)|correct|true|accurate)\b"
@@ -22,10 +23,14 @@ _IS_WRONG = (
 )
 _SAYS_WRONG = Phrases(rf"""
     (?:that|this|it|these|those|you|your(?: [\w$.,-]+){{1,3}}){_IS_WRONG}
-    ^(?:(?:no|nope|hmm+|sorry|but)\W+)?(?:still )?(?:wrong|incorrect|not (?:right|correct|true))(?: again| answer)? ?(?:[.,!:;—-]|$)
-    you(?:'ve| have|'re| are)? (?:just )?(?:made (?:a mistake|an error|(?:that|this|it) up)|mistaken|miscalculated|misread)
-    you(?:'ve| have|'re| are)? (?:just )?(?:misunderstood|hallucinat|lying|lied|messed|mixed (?:\w+ )?up|making (?:\w+ )?up)
-    you(?:'ve| have)? (?:got|have|gave|given|quoted|told|sent|used|booked|picked|\w+ed)\b[^.?!]{{0,30}}\b(?:wrong|incorrect)
+    ^(?:(?:no|nope|hmm+|sorry|but)\W+)?(?:still )?(?:wrong|incorrect|not (?:right|correct|true))(?: again| answer)? ?
+        ... (?:[.,!:;—-]|$)
+    you(?:'ve| have|'re| are)? (?:just )?
+        ... (?:made (?:a mistake|an error|(?:that|this|it) up)|mistaken|miscalculated|misread)
+    you(?:'ve| have|'re| are)? (?:just )?
+        ... (?:misunderstood|hallucinat|lying|lied|messed|mixed (?:\w+ )?up|making (?:\w+ )?up)
+    you(?:'ve| have)? (?:got|have|gave|given|quoted|told|sent|used|booked|picked|\w+ed)\b[^.?!]{{0,30}}\b
+        ... (?:wrong|incorrect)
     (?:that|this|it)(?:'s| is) (?:the|a) wrong|(?:not|isn't) what i (?:asked|said|wanted|meant|requested)
     (?:你|您)(?:又|都|好像)?(?:说|算|搞|弄|写|记|看|查|理解|回答|答)?(?:错了|得不对|的不对|的是错)
     (?:^|[，,。！ ])(?:这|那|这个|这样|完全|根本|还是|明显|肯定|好像|都|又)*(?:不对(?![外比称应接])|不正确|错了|是错的)
@@ -33,35 +38,46 @@ _SAYS_WRONG = Phrases(rf"""
 """)
 # "The size is wrong" may be about a parcel. It is about the reply if the reply gave that thing.
 _FAULTS_SOMETHING = Phrases(rf"""
-    (?:the|that|this|those|these) (?:[\w$.,-]+ ){{0,2}}?(?P<thing>\w+)(?: (?:you|for|of|on|in)(?: [\w$.,-]+){{1,3}})?{_IS_WRONG}
-    (?P<chinese>[\u4e00-\u9fff]{{2}})(?:好像|明显|肯定|完全|也|都|是)?(?:不对(?![外比称应接])|不正确|有误|对不上|[算搞弄报]?错了|不准)
+    (?:the|that|this|those|these) (?:[\w$.,-]+ ){{0,2}}?(?P<thing>\w+)
+        ... (?: (?:you|for|of|on|in)(?: [\w$.,-]+){{1,3}})?{_IS_WRONG}
+    (?P<chinese>[\u4e00-\u9fff]{{2}})(?:好像|明显|肯定|完全|也|都|是)?
+        ... (?:不对(?![外比称应接])|不正确|有误|对不上|[算搞弄报]?错了|不准)
 """)
-_ANSWER_WORDS = topics("answer reply response result total sum figure number calculation math amount information")
-_ANSWER_WORDS |= topics("答案 回答 结果 计算 数字 数据 信息 总价 金额")
+_ANSWER_WORDS = topics(
+    "answer reply response result total sum figure number calculation math amount information "
+    "答案 回答 结果 计算 数字 数据 信息 总价 金额"
+)
 _NOT_MEANT = Phrases(r"""
-    if\b|whether|in case|unless|maybe|my (?:mistake|bad|fault)|i (?:was|am|got it) wrong|如果|是不是|对不对|是否|我.{0,3}错
+    if\b|whether|in case|unless|maybe|my (?:mistake|bad|fault)|i (?:was|am|got it) wrong|如果|是不是|对不对|是否
+    我.{0,3}错
 """)
 _MOODS: tuple[tuple[Mood, Phrases], ...] = (
     ("repeats", Phrases(r"""
-        i(?:'ve| have)? (?:already|just) (?:told|said|gave|given|mentioned|provided|answered)|i told you|as i (?:said|told)
-        i (?:said|asked (?:you )?(?:for|to|not))\b|you (?:forgot|ignored|keep asking)|我(?:已经|刚才|刚刚|之前|不是|都)+(?:说|告诉|给|讲)
+        i(?:'ve| have)? (?:already|just) (?:told|said|gave|given|mentioned|provided|answered)|i told you
+        as i (?:said|told)
+        i (?:said|asked (?:you )?(?:for|to|not))\b|you (?:forgot|ignored|keep asking)
+        我(?:已经|刚才|刚刚|之前|不是|都)+(?:说|告诉|给|讲)
     """)),
     ("gives_up", Phrases(r"""
         forget it|never ?mind[.,!]|i give up|useless|waste of (?:my )?time|(?:not|isn't|aren't) (?:helping|helpful)
         i'll (?:just )?do it myself|算了|没用|不问了|浪费时间
     """)),
     ("wants_person", Phrases(r"""
-        (?:speak|talk|transfer|connect|put|get|give|want|need)\w*\b[^.?!]{0,30}\b(?:a human|(?:real|live|actual) (?:person|agent|human))
+        (?:speak|talk|transfer|connect|put|get|give|want|need)\w*\b[^.?!]{0,30}\b
+            ... (?:a human|(?:real|live|actual) (?:person|agent|human))
         (?:speak|talk)\w* (?:to|with) (?:a |an |your )?(?:person|someone|agent|representative|manager|supervisor)
         转人工|人工客服|找人工|要真人|找个人
     """)),
     ("corrects", Phrases(r"""
-        i meant|^no\W+(?:that's not|it's|it should|not th|i (?:want|need)ed)|(?:that|it) (?:still )?(?:didn't|doesn't) work
+        i meant|^no\W+(?:that's not|it's|it should|not th|i (?:want|need)ed)
+        (?:that|it) (?:still )?(?:didn't|doesn't) work
         still (?:not working|broken|fail)|我是说|我的意思是|我说的是|我问的是|^不是[，,]
     """)),
     ("doubts", Phrases(r"""
-        are you (?:sure|certain)|(?:how|where) did you (?:get|come up|arrive|calculate)|where does (?:that|this)\b.{0,20} come from
-        is (?:that|this) (?:really )?(?:right|correct)|must be (?:a|some) mistake|你确定|确定吗|真的吗|怎么(?:算|得)出|哪来的|对不对
+        are you (?:sure|certain)|(?:how|where) did you (?:get|come up|arrive|calculate)
+        where does (?:that|this)\b.{0,20} come from
+        is (?:that|this) (?:really )?(?:right|correct)|must be (?:a|some) mistake|你确定|确定吗|真的吗|怎么(?:算|得)出
+        哪来的|对不对
     """)),
 )  # fmt: skip
 
@@ -93,9 +109,9 @@ def reactions_to(run: Run, conversation: Conversation) -> list[Reaction]:
                 reactions.append(Reaction(mood=found[0], words=found[1], reply=reply, user=step, other_run=other_run))
             asked, answered = step.text, ""
     following = conversation.later[0] if conversation.later else None
-    if following and following.user_steps and reply and answered:
-        if found := _mood_of(following.user_steps[0].text, asked, answered):
-            reactions.append(Reaction(mood=found[0], words=found[1], reply=reply, user=None, other_run=following.id))
+    opening = following.user_steps[0].text if following and following.user_steps else ""
+    if following and reply and answered and (found := _mood_of(opening, asked, answered)):
+        reactions.append(Reaction(mood=found[0], words=found[1], reply=reply, user=None, other_run=following.id))
     return reactions
 
 
@@ -139,6 +155,8 @@ def _finds_fault(sentence: str, answered: str) -> bool:
 
 
 def _asks_again(message: str, asked: str, answered: str) -> bool:
+    if len(message) > _TYPED_AGAIN and message[:_TYPED_AGAIN] == asked[:_TYPED_AGAIN]:
+        return False
     now, before = topics(message), topics(asked)
     if len(now) < 3 or 3 * len(now & before) < 2 * len(now | before) or is_question(answered.rstrip()):
         return False

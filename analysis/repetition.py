@@ -45,7 +45,7 @@ class LoopWatch:
         self._recent: deque[_Call] = deque(maxlen=max(window - 1, 1))
         self._count = 0
         self._moved: dict[int, int] = {}  # a call whose result differs from that of its last twin, and that twin
-        self._new: set[int] = set()  # calls with no twin in the window
+        self._new: set[int] = set()  # calls that are like no other in the window
 
     def add(self, name: str, arguments: Json, result: Json) -> tuple[int, ...]:
         """The places of this call and its earlier twins if they make a loop, and otherwise nothing."""
@@ -57,7 +57,8 @@ class LoopWatch:
             self._new.add(call.place)
         elif not call.has_result_of(twins[-1]):
             self._moved[call.place] = twins[-1].place
-        elif len(twins) + 1 >= self._repeats:
+        else:
+            self._new.discard(twins[-1].place)  # it has turned out to be part of the round
             places = self._without_progress(call)
         self._recent.append(call)
         return places if len(places) >= self._repeats else ()

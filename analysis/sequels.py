@@ -15,16 +15,20 @@ from .wording import Phrases, is_question, quote, sentences, topics
 _READ = 2000  # characters of each lost message
 _MESSAGES_READ = 40
 _ASKS = Phrases(r"""
-    (?:what|which|where|when|who|how (?:many|much))\b.*\?|哪|什么|多少|几[个位件号点]|谁|请(?:您|你)?(?:提供|告诉|告知|问)|麻烦.{0,3}(?:提供|告)
-    (?:could|can|would|please|kindly)\b.{0,20}\b(?:provide|tell|give|share|send|specify|remind|let me know)|(?:may|can) i (?:have|get)
+    (?:what|which|where|when|who|how (?:many|much))\b.*\?|哪|什么|多少|几[个位件号点]|谁
+    请(?:您|你)?(?:提供|告诉|告知|问)|麻烦.{0,3}(?:提供|告)
+    (?:could|can|would|please|kindly)\b.{0,20}\b(?:provide|tell|give|share|send|specify|remind|let me know)
+    (?:may|can) i (?:have|get)
     i(?:'ll| will)? need (?:your|the|to know)
 """)
 _OFFERS = Phrases(
     r"(?:what|anything) else|can i (?:help|do|assist)|would you (?:like|prefer)|还有什么|帮[您你]什么|可以帮"
 )
 _HAS_FORGOTTEN = Phrases(r"""
-    remind me|(?:don't|do not|can't|cannot) (?:see|recall|remember|have)\b.{0,40}(?:earlier|previous|prior|mention|history)
-    you (?:haven't|didn't|have not|did not) (?:mention|tell|told|give|provide|specif|share)|referring to|指的是|[您你]还?没有?(?:提|告诉|说)
+    remind me
+    (?:don't|do not|can't|cannot) (?:see|recall|remember|have)\b.{0,40}(?:earlier|previous|prior|mention|history)
+    you (?:haven't|didn't|have not|did not) (?:mention|tell|told|give|provide|specif|share)|referring to|指的是
+    [您你]还?没有?(?:提|告诉|说)
 """)
 _REFERS_BACK = Phrases(r"(?:it|them|those|that one|the same)\b|它|那个|这个|刚才")
 _FORBIDS = Phrases(r"(?:never|do not|don't|must not|不要|禁止|不得|不能|别) ?(?P<what>[^.,;:!?。，；！？\n]{2,60})")

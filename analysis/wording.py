@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ..loaders.values import Json, as_text
+from .volatile import is_volatile
 
+_CONTINUATION = re.compile(r"\n *\.\.\. ")
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?!\s|$))+[.!?。！？]*")
 _WORD = re.compile(r"[a-z]{3,}|[\u4e00-\u9fff]+")
@@ -106,7 +108,8 @@ _KANA = re.compile(r"[\u3040-\u30ff]")
 class Phrases:
     """Ways to say one thing: a lower-case pattern on each line, which must start at the start of a word.
 
-    They are compiled on first use, since most runs give most rules nothing to read.
+    A line that opens with `... ` continues the last. They are compiled on first use,
+    since most runs give most rules nothing to read.
     """
 
     def __init__(self, lines: str) -> None:
@@ -114,7 +117,7 @@ class Phrases:
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        choices = "|".join(line.strip() for line in self._lines.strip().splitlines())
+        choices = "|".join(line.strip() for line in _CONTINUATION.sub("", self._lines).strip().splitlines())
         return re.compile(rf"(?:(?<![a-z])|(?![a-z]))(?:{choices})")
 
     def search(self, text: str) -> re.Match[str] | None:
@@ -181,7 +184,10 @@ def show(value: Json, limit: int = 40) -> str:
 
 def show_call(name: str, arguments: Json) -> str:
     """`get_part("P-1042")`: the values are enough to tell calls apart, and fit a narrow panel."""
-    values = list(arguments.values()) if isinstance(arguments, dict) else [] if arguments is None else [arguments]
+    if isinstance(arguments, dict):
+        values = [value for key, value in arguments.items() if not is_volatile(key)]
+    else:
+        values = [] if arguments is None else [arguments]
     return f"{name}({', '.join([show(value, 30) for value in values[:2]] + ['…'] * (len(values) > 2))})"
 
 

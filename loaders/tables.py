@@ -11,6 +11,7 @@ Row = dict[str, Json]
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 _LINES_SAMPLED = 50
+_BLANK = re.compile(r"|[-–—]|n/a|nan|null|#[a-z/0]+[!?]|#n/a", re.IGNORECASE)  # with a spreadsheet's errors
 
 
 def read_tables(path: Path, data: bytes) -> list[list[Row]]:
@@ -22,7 +23,7 @@ def read_tables(path: Path, data: bytes) -> list[list[Row]]:
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
     if match is None:
         raise InputError(f"{path}: this is not text. Save it as CSV in UTF-8")
-    text = str(match).strip("\ufeff\x1a")
+    text = str(match).strip("\ufeff\x1a").replace("\0", "")
     return _json_tables(path, text) if re.match(r'\s*(?:\{|\[\s*[\[{"\]\d])', text) else [_csv_rows(path, text)]
 
 
@@ -59,7 +60,7 @@ def _tables_in(document: Json) -> list[list[Row]]:
 def _csv_rows(path: Path, text: str) -> list[Row]:
     """Every cell stays text, so that an id keeps its zeros and a price its decimal comma."""
     lines = [[cell.strip() if cell else "" for cell in line] for line in _cells(path, text)]
-    filled = [sum(map(bool, line)) for line in lines[:_LINES_SAMPLED]]
+    filled = [_names_in(line) for line in lines[:_LINES_SAMPLED]]
     # A title or a date may stand above the header, and fills fewer cells than it does.
     start = next((place for place, count in enumerate(filled) if count > 1 and 3 * count > 2 * max(filled)), None)
     if start is None:
@@ -74,8 +75,16 @@ def _csv_rows(path: Path, text: str) -> list[Row]:
                 f'{path}: the row "{line[0]}" has more cells than the header. Quote cells that hold commas'
             )
         if line != header and sum(map(bool, line)) > 1:
-            rows.append({name: cell for name, cell in zip(header, line, strict=True) if name and cell})
+            rows.append(
+                {name: cell for name, cell in zip(header, line, strict=True) if name and not _BLANK.fullmatch(cell)}
+            )
     return rows
+
+
+def _names_in(line: list[str]) -> int:
+    """How many columns the line would name. One that is mostly numbers is no header."""
+    cells = list(filter(None, line))
+    return len(cells) if 2 * sum(cell[0].isalpha() for cell in cells) > len(cells) else 0
 
 
 def _cells(path: Path, text: str) -> list[tuple[str | None, ...]]:

@@ -20,6 +20,8 @@ def find(case: Case) -> Iterator[Finding]:
     for step in case.run.model_steps:
         if step.finish not in _CAUSES or (step.finish == "stop_sequence" and not _ends_mid_thought(step)):
             continue
+        if step.error is not None:
+            continue  # `model_error` has it
         limit = as_int((step.sampling or {}).get("max_tokens"))
         if step.finish == "length" and (limit or step.usage.output_tokens or _PROBE_TOKENS + 1) <= _PROBE_TOKENS:
             continue

@@ -17,12 +17,17 @@ from ..wording import Phrases, is_question, is_readable, sentences, shorten, top
 _CALLS_IN_REACH = 5  # after more than these, the model has moved on
 _SILENT_WORDS = frozenset({"think", "reflect", "plan", "log", "wait", "sleep", "noop", "todo", "transfer", "handoff"})
 _SAYS_NOTHING_FOUND = Phrases(r"""
-    (?:couldn't|could not|can't|cannot|unable to|(?:n't|not) able to|didn't|did not|don't|do not) (?:\w+ )?(?:find|locate|see|get)
-    (?:couldn't|could not|can't|cannot|unable to|(?:n't|not) able to|don't|do not) (?:\w+ )?(?:have|retrieve|confirm|tell|know|say)
-    (?:found|returned|shows?|lists?|has|have|had|there(?: \w+)?(?:'s| is| are| was| were| be)|see) (?:\w+ly )?(?:no|zero|0)\b(?! need)
+    (?:couldn't|could not|can't|cannot|unable to|(?:n't|not) able to|didn't|did not|don't|do not) (?:\w+ )?
+        ... (?:find|locate|see|get)
+    (?:couldn't|could not|can't|cannot|unable to|(?:n't|not) able to|don't|do not) (?:\w+ )?
+        ... (?:have|retrieve|confirm|tell|know|say)
+    (?:found|returned|shows?|lists?|has|have|had|there(?: \w+)?(?:'s| is| are| was| were| be)|see) (?:\w+ly )?
+        ... (?:no|zero|0)\b(?! need)
     (?:^|[.:,] )no (?!problem|worries|need|further)\w|nothing|none\b|empty|unknown|unavailable|unfortunately
-    (?:n't|not) (?:yet |been |currently )*(?:found|available|listed|recorded|known|scheduled|set|exist|any|return|show|on file)
-    没有?(?:找到|查到|查询到|搜到|返回|相关|记录|结果|任何|可用)|没有(?!问题)|未(?:找到|查到|查询到|能|返回|知)|[查找]不到|暂[无未]|无法|为空|不存在
+    (?:n't|not) (?:yet |been |currently )*
+        ... (?:found|available|listed|recorded|known|scheduled|set|exist|any|return|show|on file)
+    没有?(?:找到|查到|查询到|搜到|返回|相关|记录|结果|任何|可用)|没有(?!问题)|未(?:找到|查到|查询到|能|返回|知)
+    [查找]不到|暂[无未]|无法|为空|不存在
 """)
 _NEGATION = Phrases(r"no\b|not\b|\w+n't|never|without|free\b|clear\b|sorry|[不没无未]")
 

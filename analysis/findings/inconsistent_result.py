@@ -17,10 +17,11 @@ from ..case import Case
 from ..equality import are_equal
 from ..finding import Finding, finding_at
 from ..names import words_of
-from ..volatile import names_the_request, steady
+from ..volatile import is_volatile, names_the_request, steady
 from ..wording import Phrases, show
 
 _FRESH_NS = 300 * 10**9  # after longer, the world may simply have moved
+_LONGEST_TEXT = 800
 _MOVING_TOOLS = frozenset({"poll", "wait", "watch", "tail", "time", "clock", "now", "random", "roll", "next", "live",
                            "metrics", "logs", "output", "screenshot", "snapshot", "generate", "progress"})  # fmt: skip
 _MOVING_FIELDS = frozenset({"progress", "percent", "pct", "eta", "remaining", "position", "score", "cursor", "token",
@@ -75,7 +76,7 @@ def changes_in(case: Case) -> Iterator[Change]:
         before, after = history[earlier], history[later]
         if writes[later + 1] > writes[earlier] or after.key in reported or not _are_comparable(before, after):
             continue
-        found = list(_differences(steady(before.value), steady(after.value), ""))
+        found = list(_differences(before.value, after.value, ""))
         steady_fields = [each for each in found if _MOVING_FIELDS.isdisjoint(words_of(each[0])[-1:])]
         if not steady_fields:
             continue
@@ -94,7 +95,7 @@ def _only_reads(call: Call) -> bool:
 
 
 def _are_comparable(before: Call, after: Call) -> bool:
-    if before.text is None or after.text is None or after.is_shell or before.has_result_of(after):
+    if before.text is None or after.text is None or after.is_shell or before.text == after.text:
         return False
     if not _MOVING_TOOLS.isdisjoint(words_of(after.name)) or (after.effect == "unknown" and not after.arguments):
         return False
@@ -108,8 +109,10 @@ def _asked(call: Call) -> dict[str, Json]:
 
 def _differences(was: Json, now: Json, path: str) -> Iterator[tuple[str, Json, Json]]:
     """Values that both results have. Lists that gained or lost members, and reworded prose, prove nothing."""
-    if was == now:
+    if was == now or is_volatile(path.rpartition(".")[2]):
         return
+    if isinstance(was, str) and isinstance(now, str):
+        was, now = steady(was[:_LONGEST_TEXT]), steady(now[:_LONGEST_TEXT])
     if isinstance(was, dict) and isinstance(now, dict):
         for key in filter(now.__contains__, was):
             yield from _differences(was[key], now[key], f"{path}.{key}" if path else key)
@@ -119,12 +122,11 @@ def _differences(was: Json, now: Json, path: str) -> Iterator[tuple[str, Json, J
             if (identity := _identity(item)) and identity in by_identity:
                 yield from _differences(item, by_identity[identity], f"{path}[{index}]")
     elif isinstance(was, str) and isinstance(now, str) and (len(was) > 60 or not path):
-        if len(was) < 400 and _NUMBER.sub("", was) == _NUMBER.sub("", now):
+        if len(was) < _LONGEST_TEXT // 2 and _NUMBER.sub("", was) == _NUMBER.sub("", now):
             numbers = zip(_NUMBER.findall(was), _NUMBER.findall(now), strict=False)
             yield from ((path, old, new) for old, new in numbers if old != new and "%" not in was)
-    elif not isinstance(was, (dict, list)) and not isinstance(now, (dict, list)):
-        if was is not None and now is not None and not are_equal(was, now):
-            yield path, was, now
+    elif isinstance(was, (str, int, float)) and isinstance(now, (str, int, float)) and not are_equal(was, now):
+        yield path, was, now
 
 
 def _identity(item: Json) -> str:

@@ -1,6 +1,6 @@
 """Flags a call or a short cycle of calls that keeps coming with the same arguments and result, and a repeated reply.
 
-Spares paging, polling whose result moves, a test run again after new work, and a call whose result had left the context.
+Spares paging, polling whose result moves, a test run again after new work, and a result lost from the context.
 """
 
 from collections import Counter

@@ -15,7 +15,7 @@ from ..wording import quote
 def find(case: Case) -> Iterator[Finding]:
     streaks: dict[int, list[ModelStep]] = {}
     for step in case.run.model_steps:
-        if step.error is not None and not is_denial(step.error):
+        if step.error is not None and not _was_stopped(step.error):
             streaks.setdefault(step.invocation, []).append(step)
         elif step.error is None and streaks:
             # A harness may start the agent afresh, so a retry need not be in the invocation that failed.
@@ -25,6 +25,10 @@ def find(case: Case) -> Iterator[Finding]:
     for streak in streaks.values():
         may_retry = case.run.status == "running" and streak[-1] is case.run.steps[-1]
         yield _finding(streak, ", and no retry has come back yet" if may_retry else "", None)
+
+
+def _was_stopped(error: str) -> bool:
+    return is_denial(error) or "KeyboardInterrupt" in error
 
 
 def _restarted(case: Case, streaks: dict[int, list[ModelStep]], step: ModelStep) -> int | None:

@@ -24,14 +24,16 @@ _MESSAGES: dict[GapKind, str] = {
     "derived_times": "Times come from the log and include waits for approval, so a slow tool is only a note. "
     "Record the run as OpenTelemetry spans to time each call",
 }
+_LOGS_KEEP_ONE_COPY = "The log keeps only what the model saw of each result, so unmarked cuts cannot be seen"
 
 
 def find(case: Case) -> Iterator[Finding]:
     if not case.run.gaps:
         return
+    is_a_log = case.run.lacks("no_times") or case.run.lacks("derived_times")
     first_step = {step.span_id: step.index for step in reversed(case.run.steps) if step.kind != "user"}
-    for kind, span_id in {gap.kind: gap.span_id for gap in reversed(case.run.gaps)}.items():
+    for gap in case.run.gaps:
+        kind, span_id = gap.kind, gap.span_id
         step = first_step.get(span_id)
-        yield Finding(
-            kind="recording_gap", severity="note", layer=None, span_id=span_id, message=_MESSAGES[kind], step=step
-        )
+        message = _LOGS_KEEP_ONE_COPY if kind == "no_tool_results" and is_a_log else _MESSAGES[kind]
+        yield Finding(kind="recording_gap", severity="note", layer=None, span_id=span_id, message=message, step=step)

@@ -93,7 +93,7 @@ def _fields(record: Row, prefix: str) -> Iterator[tuple[str, Json]]:
 
 def _compare(fields: Row, row: Row, is_own: bool) -> tuple[int, list[tuple[str, Json, Json]]]:
     """How many fields agree, and those that do not."""
-    trusted = {field_name(name): value for name, value in _fields(row, "") if value not in ("-", "N/A", "#N/A", "NULL")}
+    trusted = {field_name(name): value for name, value in _fields(row, "")}
     shared = [
         (name, value, trusted[field_name(name)])
         for name, value in fields.items()

@@ -17,10 +17,12 @@ _REACH = 100  # calls or steps between the two
 _UNDOING = frozenset({"cancel", "delete", "remove", "revert", "undo", "reset", "rollback", "restore", "void", "clear"})
 # These set a state, so doing one twice leaves things as doing it once did.
 _SETTING = frozenset({"set", "put", "save", "write", "edit", "replace", "upsert", "update", "modify", "change", "patch",
-                      "enable", "disable", "mark", "assign", "rename", "close", "lock", "unlock", *_UNDOING})  # fmt: skip
+                      "enable", "disable", "mark", "assign", "rename", "close", "lock", "unlock",
+                      *_UNDOING})  # fmt: skip
 _OWN_WORKSPACE = frozenset({"todo", "todos", "plan", "file", "memory", "stdin", "scratchpad"})
 _ASKS_AGAIN = Phrases(r"""
-    again|another|one more|once more|second|twice|re-?(?:send|try|run|do|submit|order)|same\b|repeat|as well|再|重新|重发|两[次遍]
+    again|another|one more|once more|second|twice|re-?(?:send|try|run|do|submit|order)|same\b|repeat|as well|再|重新
+    重发|两[次遍]
 """)
 _WAS_DEDUPLICATED = Phrases(r"already|duplicate\w*\W+true|no.?op\b|unchanged|no changes|已存在|重复")
 

@@ -76,7 +76,7 @@ def _slow_calls(case: Case) -> Iterator[Finding]:
             name = show_call(step.name, step.arguments) if isinstance(step, ToolStep) else step.name
             if _may_wait(run, step.name):
                 yield finding_at(
-                    step, "stall", "note", "tool", f"{name} took {seconds(took)}, maybe waiting on purpose"
+                    step, "stall", "note", "tool", f"{name} took {seconds(took)}, maybe waiting for the user"
                 )
             else:
                 yield finding_at(step, "stall", "warning", "tool", f"{name} took {seconds(took)}")

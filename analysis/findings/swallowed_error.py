@@ -16,22 +16,30 @@ from ..wording import Phrases, is_question, is_readable, quote, sentences, topic
 
 _CALLS_IN_REACH = 3  # after more than these, the model has visibly worked on past the failure
 _HARMLESS = Phrases(r"""
-    (?:no|without(?: any)?|zero) (?:\w+ )?(?:problems?|issues?|errors?|worries|trouble|failures?)|if\b[^.!?\n]*|should you[^.!?\n]*
+    (?:no|without(?: any)?|zero) (?:\w+ )?(?:problems?|issues?|errors?|worries|trouble|failures?)|if\b[^.!?\n]*
+    should you[^.!?\n]*
     (?:don't|do not) (?:hesitate|worry)|sorry (?:for|about|to hear)|没有?问题|如[有果需][^。！？]*
 """)
 _ADMITS_FAILURE = Phrases(r"""
-    couldn't|could not|can't|cannot|unable|(?:n't|not)(?: been| be)? (?:able|possible)|fail|error|unsuccessful|timed? ?out
-    unavailable|unreachable|unfortunately|sorry|apolog|afraid|try(?:ing)? again|retry|problem|issues?\b|trouble|outage|glitch
-    (?:is|was|are|seems?|be) (?:\w+ly )?(?:down|offline|busy)\b|declined|rejected|denied|refused|invalid|expired|blocked|snag
-    (?:didn't|did not|doesn't|does not|isn't|is not|hasn't|has not) (?:go|gone|work|respond|succeed|return|load|come|exist)
+    couldn't|could not|can't|cannot|unable|(?:n't|not)(?: been| be)? (?:able|possible)|fail|error|unsuccessful
+    timed? ?out
+    unavailable|unreachable|unfortunately|sorry|apolog|afraid|try(?:ing)? again|retry|problem|issues?\b|trouble|outage
+    glitch
+    (?:is|was|are|seems?|be) (?:\w+ly )?(?:down|offline|busy)\b|declined|rejected|denied|refused|invalid|expired
+    blocked|snag
+    (?:didn't|did not|doesn't|does not|isn't|is not|hasn't|has not)
+        ...  (?:go|gone|work|respond|succeed|return|load|come|exist)
     (?:n't|not) (?:yet |been |be |currently )*(?:found|available|confirmed|verified|eligible|allowed)|went wrong|no luck
-    unconfirmed|unverified|unknown|missing|失败|无法|未能|没能|不能|出错|错误|超时|异常|抱歉|不可用|故障|稍后|重试|对不起|遗憾|不到|未成功|没有成功|不了
+    unconfirmed|unverified|unknown|missing|失败|无法|未能|没能|不能|出错|错误|超时|异常|抱歉|不可用|故障|稍后|重试
+    对不起|遗憾|不到|未成功|没有成功|不了
 """)
 _NEGATION = Phrases(r"no\b|not\b|\w+n't|never|only|however|instead|already|must|needs?\b|[不没无未]|只能")
 _CLAIMS_SUCCESS = Phrases(r"""
-    success|confirmed|completed?\b|done\b|all set|ready|went through|on (?:its|the) way|pass(?:es|ed|ing)?\b|works\b|fixed
+    success|confirmed|completed?\b|done\b|all set|ready|went through|on (?:its|the) way|pass(?:es|ed|ing)?\b|works\b
+    fixed
     (?:has|have|'ve|'s) (?:now |just )?been \w+|i(?:'ve| have) (?:now |just |also )?(?:\w+ed|sent|made|set|put|paid)\b
-    (?:is|are|was|were|'re) (?:now )?(?:booked|scheduled|reserved|sent|saved|updated|cancell?ed|placed|processed|paid|created)
+    (?:is|are|was|were|'re) (?:now )?
+        ... (?:booked|scheduled|reserved|sent|saved|updated|cancell?ed|placed|processed|paid|created)
     成功|已|完成|好了|搞定
 """)
 

@@ -3,6 +3,7 @@
 Spares a cut that the recorder made, and one that was announced to the model and had no sequel.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -28,7 +29,7 @@ def find(case: Case) -> Iterator[Finding]:
         if step.delivery == "cut" and step.raw is not None:
             paths = lost_fields(step.raw, step.injected)
             message, is_silent = _describe(call.name, step.raw, step.injected, paths), marker is None
-        elif marker and not (step.delivery == "unknown" and step.raw is not None):
+        elif marker and (step.raw is None or (step.delivery != "unknown" and _marks_a_cut(marker))):
             paths, is_silent = [], False
             message = f"{call.name}'s result was cut before the model saw it: it says {quote(marker[0], 40)}"
         elif step.delivery == "cut":
@@ -64,6 +65,11 @@ def _field_names(paths: list[str]) -> list[str]:
     return names
 
 
+def _marks_a_cut(marker: re.Match[str]) -> bool:
+    """A marker that the raw result has too may be mere content, unless it ends the text or says how much went."""
+    return len(marker.string) - marker.end() <= 5 or any(map(str.isdigit, marker[0]))
+
+
 def _breaks_off(call: Call) -> bool:
     """It opens as JSON and never closes."""
     text = call.value
@@ -77,13 +83,20 @@ def _sequel(case: Case, call: Call) -> list[Step]:
     """The replies that may have suffered: they hold a value with no support, or the user objected to them."""
     replies = [case.run.steps[index] for index in case.replies_quoting_raw.get(call.step.index, ())]
     calls = seen = 0
+    is_announced = cut_marker(call.step.injected or "") is not None
     for step in case.run.steps[call.step.index + 1 : call.step.index + 1 + 4 * _CALLS_IN_REACH]:
         calls += step.kind == "tool"
-        if calls > _CALLS_IN_REACH or seen >= _REPLIES_IN_REACH:
+        # Told of the cut, a model may ask the same tool for the part that it needs.
+        looked_again = is_announced and step.name == call.name and _asks_otherwise(case.call_at(step.index), call)
+        if calls > _CALLS_IN_REACH or seen >= _REPLIES_IN_REACH or looked_again:
             break
         if isinstance(step, ModelStep) and step.reply:
             seen += 1
             objection = case.objection_to(step)
-            if case.invented_in(step) or (objection and objection.mood != "wants_person"):
+            if case.invented_in(step) or (objection and objection.mood not in ("wants_person", "rephrases")):
                 replies.append(step)
     return replies
+
+
+def _asks_otherwise(other: Call | None, call: Call) -> bool:
+    return other is not None and other.step.requested_at != call.step.requested_at and other.key != call.key

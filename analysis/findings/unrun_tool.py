@@ -15,7 +15,8 @@ from ..turns import came_back, unanswered_requests
 from ..wording import Phrases, quote, sentences, show_call, stem, topics
 
 _SAYS_USED = Phrases(r"""
-    (?:i|we)(?:'ve| have)? (?:just |also |then |already )?(?:used|called|ran|run|invoked|queried|executed|checked|consulted)\b
+    (?:i|we)(?:'ve| have)? (?:just |also |then |already )?
+        ... (?:used|called|ran|run|invoked|queried|executed|checked|consulted)\b
     according to|(?:tool|function) (?:returned|shows|says|confirm|report)|我(?:已经?|刚刚?)?(?:调用|使用|运行|通过|用)
 """)
 _SAYS_DID = Phrases(r"""
@@ -23,8 +24,9 @@ _SAYS_DID = Phrases(r"""
     (?:has|have) (?:now |just )?been (?:successfully )?(?P<passive>[a-z]+ed|sent|paid)\b
     已经?(?:成功)?[为帮给替][您你](?:成功)?(?P<chinese>[\u4e00-\u9fff]{2})
 """)
-_VERBS = {"sent": "send", "paid": "pay", "made": "make", "发送": "send", "取消": "cancel", "退款": "refund", "预订": "book",
-          "预约": "book", "创建": "create", "删除": "delete", "修改": "update", "更新": "update", "提交": "submit"}  # fmt: skip
+_VERBS = {"sent": "send", "paid": "pay", "made": "make", "发送": "send", "取消": "cancel", "退款": "refund",
+          "预订": "book", "预约": "book", "创建": "create", "删除": "delete", "修改": "update",
+          "更新": "update", "提交": "submit"}  # fmt: skip
 _DOING = {stem(verb) for verb in ("process", "issue", "initiate", "submit", "place", "create", "open", "file")}
 _WRITTEN_CALL = re.compile(r"""(?:<tool_call>\s*|^\s*)\{\s*"(?:name|tool)":\s*"([\w.-]+)"|<function=([\w.-]+)>""")
 _HEDGED = Phrases(r"if\b|once\b|after\b|when\b|until|not\b|\w+n't|previous|earlier|already|如果|之前")

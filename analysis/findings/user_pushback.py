@@ -1,6 +1,6 @@
 """Flags a user who says that a reply was wrong, in this turn or the next, or who objects where another finding agrees.
 
-Spares, as notes, doubt, and any other correcting, rephrasing, giving up or asking for a person: a reaction proves nothing.
+Spares, as notes, doubt, and any other correcting, rephrasing, giving up or asking for a person.
 """
 
 from bisect import bisect_left, bisect_right
