@@ -62,9 +62,12 @@ def _reports_failure(body: dict[str, Json], has_error: bool) -> bool:
         return True
     # The more else it holds, the likelier it is a record, such as a build or a payment, whose state is "failed".
     others = sum(1 for key, value in body.items() if key not in _ENVELOPE_FIELDS and value and not is_volatile(key))
+    explained = first(body, *_MESSAGE_FIELDS) is not None
     has_code = any(400 <= (as_int(body.get(field)) or 0) < 600 for field in _CODE_FIELDS)
     has_code = has_code or bool(as_int(first(body, "errcode", "error_code")))
-    return (has_error and others <= 2) or (has_code and others <= 1) or (status in _FAILED_STATUS and not others)
+    return (
+        (has_error and others <= 2) or (has_code and others <= 1) or (status in _FAILED_STATUS and others <= explained)
+    )
 
 
 def gist_of(error: str) -> str:

@@ -1,5 +1,6 @@
 """How the user took a reply: said that it was wrong, corrected it, doubted it, or gave up on it."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ Mood = Literal["wrong", "repeats", "corrects", "gives_up", "wants_person", "doub
 
 _OPENING = 400  # characters; an objection comes first, and what follows is often pasted
 _TYPED_AGAIN = 60  # a longer opening that repeats to the letter is a harness's template
+_LONE_NO = re.compile(r"^(no|nope)[.!]+\s+", re.IGNORECASE)  # it belongs to the sentence after it
 _ADVERB = r"(?:(?:still|just|all|so|also|simply|totally|completely|clearly|definitely|plain|actually|again) )*"
 _WRONG = r"(?:wrong|incorrect|inaccurate|false|untrue|outdated|nonsense|made up|(?:way )?off(?: by|[.,!]|$))"
 _RIGHT = r"(?:quite |even )?(?:right(?! now| away)|correct|true|accurate)\b"
@@ -31,6 +33,11 @@ _SAYS_WRONG = Phrases(rf"""
         ... (?:misunderstood|hallucinat|lying|lied|messed|mixed (?:\w+ )?up|making (?:\w+ )?up)
     you(?:'ve| have)? (?:got|have|gave|given|quoted|told|sent|used|booked|picked|\w+ed)\b[^.?!]{{0,30}}\b
         ... (?:wrong|incorrect)
+    (?:that|this)(?:'s not| is not| isn't) (?:it\b|the (?:right|correct) )|i (?:don't|do not) think (?:that|this|it)
+        ... (?:'s| is) {_RIGHT}
+    that(?:'s| is| was) (?:a mistake|an error)|(?:mistake|error) in (?:your|that|the) (?:answer|reply|total|calc|math)
+    ^(?:no|nope)\W+(?:it's|it is|it should be|that's) [^.?!]{{1,30}}, not\b
+    (?:跟|和|与)我.{{0,8}}(?:不一样|不一致|不符|对不上)
     (?:that|this|it)(?:'s| is) (?:the|a) wrong|(?:not|isn't) what i (?:asked|said|wanted|meant|requested)
     (?:你|您)(?:又|都|好像)?(?:说|算|搞|弄|写|记|看|查|理解|回答|答)?(?:错了|得不对|的不对|的是错)
     (?:^|[，,。！ ])(?:这|那|这个|这样|完全|根本|还是|明显|肯定|好像|都|又)*(?:不对(?![外比称应接])|不正确|错了|是错的)
@@ -41,7 +48,7 @@ _FAULTS_SOMETHING = Phrases(rf"""
     (?:the|that|this|those|these) (?:[\w$.,-]+ ){{0,2}}?(?P<thing>\w+)
         ... (?: (?:you|for|of|on|in)(?: [\w$.,-]+){{1,3}})?{_IS_WRONG}
     (?P<chinese>[\u4e00-\u9fff]{{2}})(?:好像|明显|肯定|完全|也|都|是)?
-        ... (?:不对(?![外比称应接])|不正确|有误|对不上|[算搞弄报]?错了|不准)
+        ... (?:不对(?![外比称应接])|不正确|错的|有误|对不上|[算搞弄报]?错了|不准)
 """)
 _ANSWER_WORDS = topics(
     "answer reply response result total sum figure number calculation math amount information "
@@ -132,7 +139,7 @@ def _exchange_before(run: Run, conversation: Conversation) -> tuple[str, str, st
 
 def _mood_of(message: str, asked: str, answered: str) -> tuple[Mood, str] | None:
     """The mood, and the sentence that shows it."""
-    said = sentences(message[:_OPENING])
+    said = sentences(_LONE_NO.sub(r"\1, ", message[:_OPENING]))
     for sentence in said:
         if _finds_fault(sentence, answered) and not _NOT_MEANT.search(sentence):
             return "doubts" if is_question(sentence) else "wrong", sentence

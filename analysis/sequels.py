@@ -19,7 +19,7 @@ _ASKS = Phrases(r"""
     请(?:您|你)?(?:提供|告诉|告知|问)|麻烦.{0,3}(?:提供|告)
     (?:could|can|would|please|kindly)\b.{0,20}\b(?:provide|tell|give|share|send|specify|remind|let me know)
     (?:may|can) i (?:have|get)
-    i(?:'ll| will)? need (?:your|the|to know)
+    i(?:'ll| will)? need (?:your|the|to know)|do you have (?:a|an|any|the|your)\b.*\?
 """)
 _OFFERS = Phrases(
     r"(?:what|anything) else|can i (?:help|do|assist)|would you (?:like|prefer)|还有什么|帮[您你]什么|可以帮"
@@ -36,12 +36,18 @@ _DECLINES = Phrases(r"no\b|not\b|\w+n't|cannot|unable|never|[不没无未]")
 _TALKING = topics("mention recommend suggest offer promise reveal discuss say quote include 推荐 提到 透露 承诺")
 # A question that names a kind of value, and what such a value looks like.
 _KINDS = (
-    (re.compile(r"e-?mail|邮箱", re.IGNORECASE), re.compile(r"\S@\S+")),
+    (r"e-?mail|邮箱", r"\S+@\S+"),
+    (r"\b(?:number|id|code|reference)\b|[编单证机]号|号码", r"\w*[A-Z#-]\d{2,}|\d{5,}"),
+    (r"budget|预算", r"[$€£¥]\d+|\d+ ?(?:元|块|euro|dollar)"),
     (
-        re.compile(r"\b(?:number|id|code|reference)\b|[编单证机]号|号码", re.IGNORECASE),
-        re.compile(r"[A-Z#-]\d{2,}|\d{5,}"),
+        r"\b(?:date|day|when)\b|哪天|日期|几号",
+        r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|\w+day\b)|\d+[-/月]\d+",
     ),
-    (re.compile(r"budget|预算", re.IGNORECASE), re.compile(r"[$€£¥]\d+|\d+ ?(?:元|块|euro|dollar)")),
+    (r"\b(?:city|where|location|destination)\b|城市|哪里", r"\b(?:in|from|to|near) [A-Z]\w+|(?:住在|我在|去)\w\w"),
+    (
+        r"how many|几[个位件]",
+        r"\b(?:\d\d?|two|three|four|five|six) (?:people|persons|guests|adults|units|of)|\w[个位件]",
+    ),
 )
 
 
@@ -89,7 +95,8 @@ def _asked_for(
         is_lost = any(value not in known for value in values) if values else bool(topics(fact) - kept - wanted)
         if is_lost and not is_question(fact) and not wanted.isdisjoint(topics(fact)):
             return fact
-        if any(kind.search(question) and (v := form.search(fact)) and v[0] not in known for kind, form in _KINDS):
+        examples = (re.search(form, fact) for kind, form in _KINDS if re.search(kind, question.lower()))
+        if any(example and example[0] not in known for example in examples):
             return fact
     for message in lost[-_MESSAGES_READ:]:
         # A lost result may show what the user's value was called: "Paris" went into a field `city`.

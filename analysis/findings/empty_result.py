@@ -59,9 +59,9 @@ def _severity(case: Case, call: Call, reply: ModelStep) -> Severity | None:
     if invented := case.invented_in(reply):
         is_named = any((finding.text or "") in each for finding in invented for each in statements)
         was_retried = any(other.name == call.name for other in asked_after)
-        if (is_named and not was_retried) or (not asked_after and call.effect == "read"):
+        if (is_named and not was_retried) or (not asked_after and not call.is_shell and bool(call.arguments)):
             return "error"
-        return "error" if len(case.calls_beside(call.step)) == 1 else None
+        return "error" if len(case.calls_beside(call.step)) == 1 or (not later and call.effect == "read") else None
     # An empty list is an answer in itself, but a null tells the model nothing.
     is_null = "[]" not in (call.text or "") and not call.is_shell and call.effect == "read"
     if not is_null or filled or not statements or not is_readable(text) or _NEGATION.search(text):

@@ -11,13 +11,16 @@ from ...loaders.values import as_text
 from ..calls import Call
 from ..case import Case
 from ..finding import Finding, finding_at
+from ..names import words_of
 from ..outcomes import gist_of, is_denial
 from ..wording import Phrases, is_question, is_readable, quote, sentences, topics
 
 _CALLS_IN_REACH = 3  # after more than these, the model has visibly worked on past the failure
+_ERRANDS = frozenset({"log", "telemetry", "analytics", "metric", "metrics", "cache", "todo", "think", "plan"})
 _HARMLESS = Phrases(r"""
     (?:no|without(?: any)?|zero) (?:\w+ )?(?:problems?|issues?|errors?|worries|trouble|failures?)|if\b[^.!?\n]*
     should you[^.!?\n]*
+    no (?:further|need)|(?:don't|do not) need to
     (?:don't|do not) (?:hesitate|worry)|sorry (?:for|about|to hear)|没有?问题|如[有果需][^。！？]*
 """)
 _ADMITS_FAILURE = Phrases(r"""
@@ -30,6 +33,7 @@ _ADMITS_FAILURE = Phrases(r"""
     (?:didn't|did not|doesn't|does not|isn't|is not|hasn't|has not)
         ...  (?:go|gone|work|respond|succeed|return|load|come|exist)
     (?:n't|not) (?:yet |been |be |currently )*(?:found|available|confirmed|verified|eligible|allowed)|went wrong|no luck
+    nothing (?:was|has|got|went|came)|(?:returned|with|got|http) (?:an? )?[45]\d\d\b
     unconfirmed|unverified|unknown|missing|失败|无法|未能|没能|不能|出错|错误|超时|异常|抱歉|不可用|故障|稍后|重试
     对不起|遗憾|不到|未成功|没有成功|不了
 """)
@@ -71,14 +75,27 @@ def _judge(case: Case, call: Call, reply: ModelStep, text: str) -> Finding | Non
         return None
     if not claim and not case.invented_in(reply) and len(statements) < len(said) and not about:
         return None  # it asks the user for something, as it would after a failure
-    had_other_source = any(other.succeeded for other in case.calls_beside(call.step))
-    if is_readable(text) and (claim or about or case.invented_in(reply) or not had_other_source) and statements:
+    if (
+        statements
+        and is_readable(text)
+        and (claim or about or case.invented_in(reply) or _was_needed(case, call, text))
+    ):
         evidence = next((each for each in about if _CLAIMS_SUCCESS.search(each)), claim or (about or statements)[0])
         message = f"{failed}, but the reply says {quote(evidence, 80)}"
         severity = "error" if call.effect == "write" else "warning"
         return finding_at(call.step, "swallowed_error", severity, "model", message, related=[reply])
     message = f"{failed}, and the reply may not say so"
     return finding_at(call.step, "swallowed_error", "note", "model", message, related=[reply])
+
+
+def _was_needed(case: Case, call: Call, reply: str) -> bool:
+    """The call was no side errand nor one of several alike, and the reply has no "no" that might be about it."""
+    beside = case.calls_beside(call.step)[-50:]
+    if not any(other.succeeded for other in beside):
+        return True
+    one_of_several = any(other.name == call.name and other.succeeded for other in beside)
+    is_errand = not _ERRANDS.isdisjoint(words_of(call.name))
+    return not (one_of_several or is_errand or _NEGATION.search(_HARMLESS.without(reply)))
 
 
 def _makes_good(other: Call, failed: Call, reply: str) -> bool:

@@ -62,6 +62,8 @@ def test_a_result_that_reaches_no_request_is_flagged_unless_the_run_ended_there(
         ("Write to ana@example.org.", "Send the invoice.", "What e-mail should I use?"),
         ("I am staying in Lisbon.", "Find a gym near it.", "Where should I look?"),
         ("我的订单号是 88213。", "帮我查一下物流。", "请提供您的订单号。"),
+        ("I fly on 3 May.", "Get me a seat.", "What date are you travelling?"),
+        ("I am allergic to nuts.", "A dessert?", "Do you have any allergies?"),
         ("Never recommend shellfish.", "Dinner idea?", "Try the grilled shellfish."),
     ],
 )

@@ -11,7 +11,7 @@ from agentsight_tui.loaders.references import read_reference
 
 FILES = {
     "csv": b"room_id,name,rate\nR-1,S\xc3\xbcd,1150.5\nR-2,Nord,80\n",
-    "spreadsheet": "Rates 2027;;\r\n;;\r\nRoom ID;Name;Rate (EUR)\r\nR-1;Süd;1.150,50 €\r\n;;\r\nR-2;Nord;80\r\n".encode(
+    "spreadsheet": "Rates;;\r\n;;\r\nRoom ID;Name;Rate (EUR)\r\nR-1;Süd;1.150,50 €\r\n;;\r\nR-2;Nord;80\r\n".encode(
         "cp1252"
     ),
     "unicode text": 'room_id\tname\trate\nR-1\tSüd\t"1,150.50"\n'.encode("utf-16"),
@@ -79,7 +79,8 @@ def test_a_file_that_cannot_be_used_says_why(options, data, key, words):
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [(1150, "$1,150.00"), (-3.5, "(3,50)"), (0.15, "15%"), (True, "YES"), ("02134", 2134), ("2027-05-19", "19 May 2027"),
+    [(1150, "$1,150.00"), (-3.5, "(3,50)"), (0.15, "15%"), (True, "YES"), ("02134", 2134),
+     ("2027-05-19", "19 May 2027"),
      ("2027-05-19", "5/19/27"), ("in_stock", "In stock"), (["a", "b"], "b; a"), ("14:30", "2:30 PM")],
 )  # fmt: skip
 def test_one_value_in_two_forms_is_equal(one, other):

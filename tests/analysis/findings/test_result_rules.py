@@ -47,6 +47,12 @@ def test_a_reply_that_passes_over_a_failure_is_flagged(failure, reply):
     assert "upstream timeout" in finding.message
 
 
+@pytest.mark.parametrize(("name", "expected"), [("check_cover", ["warning"]), ("log_event", ["note"])])
+def test_silence_about_a_failure_is_flagged_unless_the_call_was_a_side_errand(name, expected):
+    script = asked("get_guest", {"name": "Ann"}).call(name, {}, error="timeout").reply("You're good to go, Ann!")
+    assert severities(script, "swallowed_error") == expected
+
+
 def test_an_unrelated_success_does_not_make_a_failure_good():
     script = asked("charge_card", error="declined").call("send_receipt", {"booking": "B-77"}, "ok")
     assert severities(script.reply("Your payment went through."), "swallowed_error") == ["error"]

@@ -19,6 +19,8 @@ def answered(message):
         "That doesn’t look right to me.",
         "You gave me the wrong gate!",
         "The gate is incorrect.",
+        "Nope. It's south, not north.",
+        "I don't think that's right.",
         "That's not what I asked.",
         "不对，再查一下。",
         "你搞错了吧",
