@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from itertools import chain, combinations, islice
 
+from ..reading.entity import lazy
 from ..reading.units import PERCENT
 from .formulas import (
+    TIMES,
     across,
     balances,
     corrections,
@@ -21,6 +23,8 @@ from .formulas import (
 from .operands import MONEY_FIELD
 from .search import Operand, Term
 from .workings import Workings, distinct
+
+_COUNTED = lazy(r"(?<![\w.-])(\d+) +([^\W\d]{3,}?)s?\b")
 
 
 def totals(workings: Workings) -> Iterator[list[Term]]:
@@ -40,6 +44,7 @@ def totals(workings: Workings) -> Iterator[list[Term]]:
     yield pairs(said)
     yield across(stated, columns)
     yield from _orders(workings, rates, spare=0)
+    yield _named_order(workings)
     yield products(differences(stated) + wholes, counts)
     yield with_rates(stated + wholes + items, rates)
 
@@ -137,6 +142,18 @@ def _orders(workings: Workings, rates: list[Operand], spare: int) -> Iterator[li
     yield (rated := with_rates(goods, rates))
     yield across(goods + rated[:40], extras)
     yield with_rates(with_extra[:60], rates)
+
+
+def _named_order(workings: Workings) -> list[Term]:
+    """`2 adults and 3 bags`, at the prices of the fields `adult` and `bag_fee`."""
+    pool = workings.pool
+    counts = {each.text: each for each in pool.asked}
+    lines: list[Term] = []
+    for count, noun in _COUNTED().findall(" ".join(pool.questions))[:6]:
+        prices = workings.addends(each for each in pool.operands if noun.lower() in _field(each).lower())
+        if count in counts and len(prices) == 1:
+            lines.append((counts[count].value * prices[0][0], TIMES, (counts[count], prices[0])))
+    return [total(lines)] if len(lines) > 1 else []
 
 
 def _column_field(column: list[Term]) -> str:

@@ -25,6 +25,7 @@ def test_a_total_shows_its_arithmetic_and_its_operands():
         (ASKED, ORDER, "Das macht 582,85 €.", "582,85 €"),
         ("要两件，另一种要3件", {"货": [{"单价": 412.5}, {"单价": 100}], "运费": 25}, "合计1150元。", "1150元"),
         ("2 Nächte bitte", {"zimmer": 412.5, "reinigung": 325}, "Gesamt: 1.150 €.", "1.150 €"),
+        ("2 adults, 1 child, 2 bags", {"adult": 249, "child": 124.5, "bag_fee": 45}, "It is €712.50.", "€712.50"),
         ("Go.", {"rows": [{"n": 3, "each": 2.5}, {"n": 4, "each": 11.2}]}, "It comes to $52.30.", "$52.30"),
         ("Go.", {"items": [{"price": 12.4}, {"price": 7.15}, {"price": 30}]}, "You spent $49.55.", "$49.55"),
         ("Go.", {"old": {"price": 137.94}, "new": {"price": 150.01}}, "The difference is $12.07.", "$12.07"),
