@@ -110,7 +110,11 @@ class Aligned:
         end = max(len(plain(whole)) - (loss.kept_after if index == loss.last else 0), start)
         scissors: list[Piece] = []
         if index == loss.first:
-            scissors = [(loss.notice, "added"), (" " if start or loss.notice else "", ""), ("✂ cut here ", "error")]
+            scissors = [
+                (loss.notice, "added"),
+                (" " if start or loss.notice else "", ""),
+                ("✂\xa0cut\xa0here\xa0", "error"),
+            ]
         kept = (*between(whole, 0, start), *scissors, *between(whole, end))
         return Row(self.left.cell(index, mark(whole, start, end, "lost"), _LOST), self.left.cell(index, kept, _SAME))
 

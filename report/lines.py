@@ -69,7 +69,7 @@ def fit(styled: Line, width: int, fill: Piece | None = (" ", "")) -> Line:
     room = width
     for text, style in styled:
         # Marks that combine take no cell, so some more characters than cells may be needed.
-        text = _shown(text[: 4 * width + 1]).replace("\n", " ")
+        text = _shown(text[: 4 * width + 1]).replace("\n", " ").replace("\xa0", " ")
         pieces.append((text, style))
         room -= cell_len(text)
         if room < 0:

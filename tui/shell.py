@@ -1,7 +1,6 @@
 """What every screen shares: the look, the keys, background work and the terminal."""
 
 import asyncio
-import signal
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,8 +21,7 @@ from .screens.choice import Choice, ChoiceScreen
 from .screens.help import help_screen, palette_screen
 from .screens.pane_screen import PaneScreen
 from .settings import ScreenSettings
-
-_ENDING_SIGNALS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT)
+from .terminal import holding_terminal
 
 
 class Shell(App[None], inherit_bindings=False):
@@ -43,12 +41,8 @@ class Shell(App[None], inherit_bindings=False):
     def run(self, **options: Any) -> None:
         """A fault of our own is raised again once the terminal has been restored."""
         options.setdefault("mouse", self._mouse)
-        handlers = {number: signal.getsignal(number) for number in _ENDING_SIGNALS}
-        try:
+        with holding_terminal(self._end):
             super().run(**options)
-        finally:
-            for number, handler in handlers.items():
-                signal.signal(number, handler)
         if self._exception:
             raise self._exception
 
@@ -92,9 +86,6 @@ class Shell(App[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.app_resume_signal.subscribe(self, lambda _: self.top.refresh())
-        loop = asyncio.get_running_loop()
-        for number in () if self.is_headless else _ENDING_SIGNALS:
-            signal.signal(number, lambda number, _: loop.call_soon_threadsafe(self.exit, None, 128 + number))
 
     def do_help(self) -> None:
         self.push_screen(help_screen(self.top))
@@ -111,6 +102,11 @@ class Shell(App[None], inherit_bindings=False):
 
     def do_quit(self) -> None:
         self.exit()
+
+    def _end(self, status: int) -> None:
+        if self._loop is None:
+            raise SystemExit(status)
+        self._loop.call_soon_threadsafe(self.exit, None, status)
 
     def _on_behalf_of_thread(self, callback: Callable[[], object]) -> None:
         if self.screen_stack and not self._exit:

@@ -21,7 +21,7 @@ from ..page import UNFOLD, LazyRows, Row, Section, remark, row
 from ..safe import one_line
 from ..story import Story
 from .draft import Draft
-from .parts import fact_rows, heading, section, text_section
+from .parts import fact_rows, heading, section, share, text_section
 from .values import claim_rows, marked_rows
 from .view import GoTo, View
 
@@ -179,6 +179,5 @@ def _fullness(meter: Meter) -> Line | None:
     if meter.fullness is None:
         return None
     filled = max(min(round(meter.fullness * _METER_CELLS), _METER_CELLS), 0)
-    share = f" {meter.fullness:.0%}" if meter.fullness >= 0.005 else " <1%"
     bar = line(("━" * filled, "model"), ("─" * (_METER_CELLS - filled), "rule"))
-    return line(*bar, f"{share} of {units.tokens(meter.context_window or 0)}")
+    return line(*bar, f" {share(meter.fullness)} of {units.tokens(meter.context_window or 0)}")

@@ -25,6 +25,10 @@ def text_section(title: str, value: Json, view: View, remark: str = "", style: s
     return section(title, payload_rows(as_text(value), exact=view.exact), remark, style)
 
 
+def share(fraction: float) -> str:
+    return "<1%" if 0 < fraction < 0.01 else f"{fraction:.0%}"
+
+
 def fact_rows(facts: Iterable[tuple[str, str | Line | None]]) -> list[Row]:
     """Names and values in two columns, leaving out those with no value."""
     known = [(name, line(value) if isinstance(value, str) else value) for name, value in facts if value]

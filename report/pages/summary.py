@@ -10,7 +10,7 @@ from ..page import LazyRows, Row, Section, row
 from ..safe import one_line
 from ..story import Story
 from .draft import Draft
-from .parts import fact_rows, section, step_row
+from .parts import fact_rows, section, share, step_row
 from .view import GoTo
 
 _BAR_CELLS = 24
@@ -68,7 +68,7 @@ def _context_chart(story: Story) -> Iterator[Section]:
         return row(
             *fit(line(("━" * max(round(count * _BAR_CELLS / most), 1), "model")), _BAR_CELLS),
             f" {units.tokens(count):>6}",
-            ("" if meter.fullness is None else f" {meter.fullness:>4.0%}", "dim"),
+            ("" if meter.fullness is None else f" {share(meter.fullness):>4}", "dim"),
             ("" if meter.cost is None else f"  {units.cost(meter.cost)}", "dim"),
             ("  ↓" if shrank else "", "accent"),
             lead=line((f"step {meter.step + 1}".ljust(len(f"step {meters[-1].step + 1} ")), "dim")),

@@ -32,7 +32,7 @@ def marked(page, style):
 def test_a_cut_is_found_however_the_kept_part_was_serialised(given):
     page = page_of(RAW, given[: given.index("wind") + 2], is_cut=True)
 
-    assert plain(page[page.start].right.text) == '"wi ✂ cut here '
+    assert plain(page[page.start].right.text).split() == ['"wi', "✂", "cut", "here"]
     assert marked(page, "lost") == 'nd": 6}'
 
 

@@ -109,6 +109,28 @@ def test_every_way_out_leaves_the_terminal_clean_and_no_process_behind(way_out):
         terminal.until(lambda: not session_of(terminal))
 
 
+def test_a_terminal_that_takes_no_more_output_does_not_hold_up_the_exit():
+    program = (
+        "import os; from agentsight_tui.cli.main import main\n"
+        "from agentsight_tui.tui.explorer.screen import ExplorerScreen\n"
+        "def flood(screen):\n"
+        "    os.dup2(os.open('/dev/full', os.O_WRONLY), 1)\n"
+        "    for _ in range(100): screen.app.copy_to_clipboard('x' * 10_000)\n"
+        "ExplorerScreen.do_summary = flood\n"
+        "main()"
+    )
+    with Terminal("-c", program, "open", CUT, program=sys.executable) as terminal:
+        terminal.sees("✂ cut here")
+        terminal.send("iq")
+
+        assert terminal.exit_status() == 0
+
+
+def test_the_screen_is_drawn_even_if_errors_go_to_a_log(tmp_path):
+    with Terminal("-c", f"{COMMAND} open {CUT} 2>{tmp_path}/log", program="sh") as terminal:
+        terminal.sees("✂ cut here")
+
+
 def test_ctrl_z_gives_the_shell_back_and_fg_resumes():
     with Terminal("--norc", "-i", program="bash", PS1="ready> ", HISTFILE=os.devnull) as terminal:
         terminal.send(f"{COMMAND} open {CUT}\n")

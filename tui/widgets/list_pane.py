@@ -55,6 +55,7 @@ class ListPane(Pane, Generic[Item]):
     def body(self) -> list[Line]:
         width, height = self.body_width, self.body_height
         if not self.items:
+            self._top = 0
             return [shown for row in self.when_empty for shown in lay_out(row, width)]
         if self._follows_cursor and not self._top <= self.cursor < self._top + height:
             # A jump of half a pane, since scrolling by one line would resend the whole pane for every key.

@@ -91,7 +91,7 @@ class TextPane(Pane):
 
     def extent(self) -> tuple[int, int, int]:
         last = next((index for index in reversed(self._shown) if index is not None), -1)
-        return self._top[0], last + 1, len(self.page)
+        return self._top[0], max(last + 1, self._top[0]), len(self.page)
 
     def marker_at(self) -> int | None:
         return self._shown.index(self.selected) if self.link is not None and self.is_active else None
