@@ -1,11 +1,13 @@
 """Which fields of a result a cut kept from the model."""
 
+import re
 from collections.abc import Iterator
 
 from ..loaders.delivery import cut_marker
 from ..loaders.payloads import expand, parse, parse_start
 from ..loaders.values import Json, as_dict, encode
 
+_OTHER_MARKER = re.compile(r"[\[(]?(?:…|\.{3})[\])]?|<\w+>|【")
 _WRAPPER_REACH = 200  # characters that may stand before the data, such as "Observation:"
 
 
@@ -15,6 +17,8 @@ def lost_fields(raw: str, injected: str) -> list[str]:
     if not isinstance(returned, (dict, list)):
         return []
     given, tail = _what_survived(injected, returned)
+    if given is None:
+        return []
     tail = _squeezed(tail)
     losses = [(path, is_gone) for path, is_gone, value in _losses(returned, given, "") if not _is_in(tail, path, value)]
     return [path for path, _ in sorted(losses, key=lambda loss: (not loss[1], loss[0].count("["))) if path]
@@ -27,11 +31,11 @@ def _what_survived(injected: str, returned: Json) -> tuple[Json, str]:
         given = next(iter(given.values()))
     if isinstance(given, str):
         text = given[max(given.find("{" if isinstance(returned, dict) else "[", 0, _WRAPPER_REACH), 0) :]
-        if marker := cut_marker(text):
-            text, tail = text[: marker.start()], text[marker.end() :]
-        elif "..." in text and text.rstrip().endswith(("}", "]")):
-            text, _, tail = text.rpartition("...")
-        given = parse_start(text.rstrip(".… \n"))
+        given = parse_start(text)
+        is_closed = text.rstrip().endswith(("}", "]"))
+        others = [*_OTHER_MARKER.finditer(text)][-1:] if given is None or is_closed else []
+        if marker := cut_marker(text) or next(iter(others), None):
+            given, tail = parse_start(text[: marker.start()].rstrip(".… \n")), text[marker.end() :]
     return given, tail
 
 

@@ -114,7 +114,8 @@ def _lone_substitute(before: _Tree, after: _Tree, field: str, other: str) -> str
         return other
     has_variants = any(_name(sibling) in _VARIANT_FIELDS for sibling in old_fields)
     same_place = old_fields.index(field) == new_fields.index(other)
-    return other if same_place and len(old_fields) > 2 and not has_variants and not before.names_below(field) else None
+    enough_else = len(old_fields) > (1 if _parent(field).endswith("[]") else 2)
+    return other if same_place and enough_else and not has_variants and not before.names_below(field) else None
 
 
 def _alike(name: str, other: str) -> bool:

@@ -78,9 +78,12 @@ _MOODS: tuple[tuple[Mood, Phrases], ...] = (
     ("corrects", Phrases(r"""
         i meant|^no\W+(?:that's not|it's|it should|not th|i (?:want|need)ed)
         (?:that|it) (?:still )?(?:didn't|doesn't) work
+        (?:not|isn't) what (?:the|my|our)\b|(?:my|our) \w+(?: \w+)? (?:says|shows) (?:another|a different|other|\W?\d)
+        (?:官网|网站|单子|页面)上?(?:不是|写的|显示)
         still (?:not working|broken|fail)|我是说|我的意思是|我说的是|我问的是|^不是[，,]
     """)),
     ("doubts", Phrases(r"""
+        (?:look|check|verify|try)\b[^.?!]{0,20} again|re-?check|double.check|再(?:查|看|核|确认)|重新(?:查|核|算|确认)
         are you (?:sure|certain)|(?:how|where) did you (?:get|come up|arrive|calculate)
         where does (?:that|this)\b.{0,20} come from
         is (?:that|this) (?:really )?(?:right|correct)|must be (?:a|some) mistake|你确定|确定吗|真的吗|怎么(?:算|得)出

@@ -43,7 +43,10 @@ _KINDS = (
         r"\b(?:date|day|when)\b|哪天|日期|几号",
         r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|\w+day\b)|\d+[-/月]\d+",
     ),
-    (r"\b(?:city|where|location|destination)\b|城市|哪里", r"\b(?:in|from|to|near) [A-Z]\w+|(?:住在|我在|去)\w\w"),
+    (
+        r"\b(?:city|where|location|destination|address|airport)\b|城市|哪里",
+        r"\b(?:in|from|to|near) (?:\d+ )?[A-Z]\w+|(?:住在|我在|去)\w\w",
+    ),
     (
         r"how many|几[个位件]",
         r"\b(?:\d\d?|two|three|four|five|six) (?:people|persons|guests|adults|units|of)|\w[个位件]",

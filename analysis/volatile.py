@@ -12,7 +12,8 @@ IGNORED = "…"
 _REQUEST_ID_FIELD = re.compile(
     r"(?:^| )(?:request|req|trace|span|correlation|call|invocation|execution|response|query|attempt|log|ray|chunk)"
     r" ?(?:id|uuid|ref|token)$|(?:^| )(?:nonce|etag|traceparent|idempotency(?: key| token| id)?|client token)$"
-    r"|^(?:rid|attempt|retry count|cache ?bust\w*|请求 ?(?:id|号|编号)|(?:请求)?流水号)$"
+    r"|^(?:rid|trace|correlation|(?:attempt|retry)(?: count| number| no)?)$"
+    r"|^(?:cache ?bust\w*|请求 ?(?:id|号|编号)|(?:请求)?流水号)$"
 )
 _CLOCK_FIELD = re.compile(
     r"(?:^| )(?:time ?stamp|ts|now|as of|uptime|took|elapsed|latency)(?: (?:ms|s|seconds|utc|unix|iso|time))?$"

@@ -24,6 +24,12 @@ def test_a_silent_cut_names_the_lost_fields():
     assert finding.paths == ("max_daily_mg", "avoid")
 
 
+@pytest.mark.parametrize("words", ["…(more)", " <snip> 1500}", " [...]", "【略】"])
+def test_a_cut_is_found_whatever_words_were_put_in(words):
+    [finding] = alarms(leaflet(HEAD + words).reply("It comes as a capsule."))
+    assert (finding.kind, finding.paths) == ("truncation", ("max_daily_mg", "avoid"))
+
+
 def test_an_announced_cut_is_a_note_until_it_has_a_sequel():
     cut = HEAD + "...[truncated]"
     assert severities(leaflet(cut).reply("It comes as a capsule."), "truncation") == ["note"]

@@ -61,6 +61,7 @@ def test_an_unrelated_success_does_not_make_a_failure_good():
 @pytest.mark.parametrize(
     "reply",
     [
+        "I wasn't able to reserve it.",
         "The seat system seems to be down.",
         "Your seat is not reserved yet.",
         "抱歉，订座没有成功。",
@@ -96,6 +97,7 @@ def twice(first, second, argument="q"):
         ({"id": 1, "temp_c": 4}, {"id": 2, "tempC": 5}, '"temp_c" became "tempC"'),
         ({"id": 1, "fare": 4, "x": 1}, {"id": 2, "cost": 5, "x": 1}, '"fare" became "cost"'),
         ({"rows": [{"fare": 4}]}, {"rows": [{"fare": "5"}]}, '"rows[].fare" went from number to string'),
+        ([{"name": "A", "n": 1}], [{"title": "B", "n": 1}], '"[].name" became "[].title"'),
         ({"rows": [1]}, {"data": {"rows": [2]}}, '"rows" became "data.rows"'),
         ([{"id": 1}], {"rows": [{"id": 2}]}, "the result went from array to object"),
     ],

@@ -60,6 +60,14 @@ def test_another_finding_supports_a_reaction_but_not_a_doubt():
     assert after_invention("Are you sure?") == ["note"]
 
 
+@pytest.mark.parametrize("message", ["Are you sure?", "That's not what the website says.", "请重新核实。"])
+def test_a_read_that_then_gives_another_value_bears_out_any_objection(message):
+    script = Script().user("Fare?").call("get_fare", {}, {"fare": 40}).reply("It is 40.")
+    script.user(message).call("get_fare", {}, {"fare": 55}).reply("It is 55.")
+    assert severities(script, "user_pushback") == ["warning"]
+    assert [cause.span_id for cause in diagnose(script.run()).hypotheses] == [script.spans[1].span_id]
+
+
 def test_pushback_shows_on_the_turn_that_it_objects_to_with_the_call_that_was_off():
     first = Script().user("Fare?").call("get_fare", {"to": "Oslo"}, {"fare": 40}).reply("It is 40.").run()
     second = Script().user("That is wrong.").call("get_fare", {"to": "Oslo"}, {"fare": 55}).reply("It is 55.").run()
