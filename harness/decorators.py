@@ -25,13 +25,11 @@ Config = Mapping[str, object] | Callable[[], Mapping[str, object]]
 
 _tracer = trace.get_tracer("agentsight_tui.harness")
 _watch: ContextVar[Watch | None] = ContextVar("watch", default=None)
-_RUN = object()
 
 
 class _Outcome:
-    """What the caller gets. The function runs only if this is still `_RUN` once the block has begun."""
-
-    value: object = _RUN
+    instead: Callable[[], object] | None = None  # is called in place of the function
+    value: object = None  # what the caller gets
 
 
 Around = Callable[[tuple[object, ...], dict[str, object]], AbstractContextManager[_Outcome]]
@@ -73,14 +71,12 @@ def _wrap(function: Callable[..., Any], around: Around) -> Callable[..., Any]:
 
     def plain(*args: object, **kwargs: object) -> object:
         with around(args, kwargs) as outcome:
-            if outcome.value is _RUN:
-                outcome.value = function(*args, **kwargs)
+            outcome.value = outcome.instead() if outcome.instead else function(*args, **kwargs)
         return outcome.value
 
     async def awaiting(*args: object, **kwargs: object) -> object:
         with around(args, kwargs) as outcome:
-            if outcome.value is _RUN:
-                outcome.value = await function(*args, **kwargs)
+            outcome.value = outcome.instead() if outcome.instead else await function(*args, **kwargs)
         return outcome.value
 
     return wraps(function)(awaiting if inspect.iscoroutinefunction(function) else plain)
@@ -121,18 +117,18 @@ def _call(tool: Tool, args: tuple[object, ...], kwargs: dict[str, object]) -> Ge
     arguments = decode(written) if player or watch else None
     refusal = watch and watch.before(tool.name, arguments)
     naming = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": tool.name}
+    outcome.instead = (lambda: refusal) if refusal else partial(player.answer, tool, arguments) if player else None
     result = failure = None
     try:
         with _span(f"execute_tool {tool.name}", naming | {"gen_ai.tool.call.arguments": written}) as span:
-            if refusal or player:
-                outcome.value = player.answer(tool, arguments) if player and not refusal else refusal
             yield outcome
             if player or watch or span.is_recording():
                 result = _safely(None, _record_result, span, outcome.value)
     except Exception as error:
         failure = error
     if player:
-        player.note_call(tool.name, arguments, result, failure and f"{type(failure).__name__}: {failure}", start_ns)
+        said = None if failure is None else f"{type(failure).__name__}: {failure}"
+        player.note_call(tool.name, arguments, result, said, start_ns)
     seen = repr(failure) if failure is not None else parse(result or "") if watch else None
     if notice := refusal or (watch and _safely(None, watch.after, tool.name, arguments, seen)):
         with _span("guard", {ACTION: "override", DETAIL: f"the guard broke a loop of {tool.name}"}):

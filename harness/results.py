@@ -32,20 +32,22 @@ class Results:
             for allows_masks in (False, True):
                 for result in named:
                     if _is_same_call(result.arguments, arguments, defaults or {}, allows_masks):
-                        return self.use(result)
+                        return _whole(self.use(result))
         recorded = [show_call(name, result.arguments) for result in self._unused if result.name == name]
         left = f"which still has {listing(recorded)}" if recorded else f"which has no further call of {name}"
         raise ReplayError(f"{show_call(name, arguments)} is not in the recording, {left}. The tool was not run.")
 
     def use(self, result: Result) -> Result:
-        if not result.is_recorded:
-            call = show_call(result.name, result.arguments)
-            raise ReplayError(
-                f"the result of {call} was not recorded whole; put it in `results`, without `is_recorded`"
-            )
         if result in self._unused:
             self._unused.remove(result)
         return result
+
+
+def _whole(result: Result) -> Result:
+    if not result.is_recorded:
+        call = show_call(result.name, result.arguments)
+        raise ReplayError(f"the result of {call} was not recorded whole; put it in `results`, without `is_recorded`")
+    return result
 
 
 def _is_same_call(recorded: Json, actual: Json, defaults: dict[str, Json], allows_masks: bool) -> bool:

@@ -26,7 +26,7 @@ RETURNED_TEXT = "agentsight.tool.returned_text"  # it returned a string, though 
 RESULT_LENGTH = "agentsight.tool.result_length"  # in characters, before any redaction
 
 _DECLARATION = re.compile(rf'"format"\s*:\s*"{FORMAT}"')
-_START_BYTES = 1024
+_START_BYTES = 16 * 2**20  # a tool that sorts the keys puts the envelope first
 
 
 class _Part(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -51,13 +51,13 @@ def capture(
 
 def _provider(service: str | None, version: str | None) -> TracerProvider:
     """The user's own, if there is one."""
-    unlimited = SpanLimits(*[SpanLimits.UNSET] * 8)
     if isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
         named = {"service.name": service, "service.version": version}
         resource = Resource.create({key: value for key, value in named.items() if value})
-        trace.set_tracer_provider(TracerProvider(resource=resource, span_limits=unlimited))
+        trace.set_tracer_provider(TracerProvider(resource=resource))
     provider = trace.get_tracer_provider()
     # The SDK has no setter for its limits, and the tracers that exist already share this object.
     if limits := getattr(provider, "_span_limits", None):
-        vars(limits).update(dict.fromkeys(vars(limits)))
+        for name in vars(SpanLimits()):
+            setattr(limits, name, None)
     return provider  # pyright: ignore[reportReturnType]

@@ -65,7 +65,9 @@ class HeldTrace:
             if span_id not in self._announced and (must_go or now - (span.start_time or 0) >= _SLOW_NS)
         ]
         self._announced.update(ids_of(span)[1] for span in slow)
-        copies = self._copies([*ended, *slow])
+        if self._redactor is None:
+            return ended, [started_record(our_span(span), span) for span in slow]
+        copies = self._masked([*ended, *slow], self._redactor) if ended or slow else []
         records = list(map(started_record, copies[len(ended) :], slow))
         return list(map(sdk_span, copies, ended)), records
 
@@ -76,11 +78,9 @@ class HeldTrace:
         silent_ns = now - self._last_news_ns if self.open else None
         return any(finding.is_alarm for finding in diagnose(self._run(spans), silent_ns=silent_ns).findings)
 
-    def _copies(self, originals: Sequence[ReadableSpan]) -> list[Span]:
+    def _masked(self, originals: Sequence[ReadableSpan], redactor: Redactor) -> list[Span]:
         spans = [our_span(span) for span in originals]
-        if not (self._redactor and spans):
-            return spans
-        (masked,) = redact_runs([self._run(spans)], self._redactor)
+        (masked,) = redact_runs([self._run(spans)], redactor)
         return [masked.spans[span.span_id] for span in spans]
 
     def _run(self, spans: list[Span]) -> Run:

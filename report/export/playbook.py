@@ -42,7 +42,7 @@ def playbook_of(diagnosis: Diagnosis, unmasked: Diagnosis | None = None) -> Play
         expect=_expectations(diagnosis, run),
         history=tuple(opening[:-1] if is_asked and opening[-1].role == "user" else opening),
         replies=tuple(map(_reply, calls)),
-        results=tuple(_results(run, envelope, unmasked.run if unmasked else run)),
+        results=tuple(_results(run, _lacking(diagnosis, envelope), unmasked.run if unmasked else run)),
         envelope=envelope,
     )
     return replace(playbook, replies=tuple(_amended(playbook, calls)))
@@ -91,8 +91,14 @@ def _amended(playbook: Playbook, steps: Sequence[ModelStep]) -> Iterator[Reply]:
         yield reply
 
 
-def _results(run: Run, envelope: envelopes.Envelope, unmasked: Run) -> Iterator[Result]:
-    is_recorded = {entry.index: entry.has_result for entry in envelope.steps if isinstance(entry, envelopes.Call)}
+def _lacking(diagnosis: Diagnosis, envelope: envelopes.Envelope) -> set[int]:
+    """The tool steps whose whole result is not there. No harness could pass with only the model's cut copy."""
+    cut = {finding.step for finding in diagnosis.findings if finding.kind == "truncation" and finding.is_alarm}
+    lacking = {step.index for step in diagnosis.run.tool_steps if step.raw is None and step.index in cut}
+    return lacking | {step.index for step in envelope.steps if isinstance(step, envelopes.Call) and not step.has_result}
+
+
+def _results(run: Run, lacking: set[int], unmasked: Run) -> Iterator[Result]:
     lengths = {step.span_id: len(step.raw or "") for step in unmasked.tool_steps}
     textual: set[str] = set()
     for span in run.spans.values():
@@ -104,16 +110,16 @@ def _results(run: Run, envelope: envelopes.Envelope, unmasked: Run) -> Iterator[
         text = step.result or ""
         # A cut depends on the exact text, so data is written out only if it spells that text again.
         is_data = step.name not in textual and encode(parse(text)) == text and not text.startswith('"')
+        has_raised = step.error is not None and (step.raw is None or bool(step.error))  # not an error body
         result = Result(
             step=step.index + 1,
             call_id=step.call_id or "",
             name=step.name,
             arguments=step.arguments,
-            result=parse(text) if is_data else step.result,
+            result=None if has_raised else parse(text) if is_data else step.result,
             is_text=step.name in textual and not is_data and parse(text) != text,
-            is_recorded=is_recorded[step.index] or step.error is not None,
-            # A tool that returns an error body has not raised.
-            error=step.error if step.raw is None or step.error else None,
+            is_recorded=step.index not in lacking or step.error is not None,
+            error=step.error if has_raised else None,
             shortened_by=max(lengths.get(step.span_id, 0) - len(text), 0) if step.delivery == "cut" else 0,
         )
         yield result if step.injected == result.text else replace(result, injected=step.injected)
