@@ -4,14 +4,13 @@ import re
 
 from msgspec import Struct
 
-from ...loaders.payloads import leaves, opens_a_container, parse, unescape
+from ...loaders.payloads import expand, leaves, opens_a_container, parse, unescape
 from ...loaders.values import encode
 from .sieve import Sieve
 
 _QUOTES = "\"'‘’“”"
 _AROUND = 60  # characters on each side of a match
 _MOST_ESCAPINGS = 32
-_ESCAPE = re.compile(r"\\(?:u[0-9a-f]{4}|.)")
 _OPEN_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{0,3})?\Z")
 _SURELY_ESCAPED = re.compile(r"""\\(?:u[0-9a-fA-F]{4}|["'])""")
 
@@ -28,15 +27,12 @@ class Phrase:
         self._pattern = re.compile(_pattern_of(text), re.IGNORECASE)
 
     def find(self, text: str) -> Snippet | None:
-        if "\\" not in text:
-            plain = self._first(text)
-            return plain and self._in_fields(text, plain)
+        """A field that has more to say than the match is the better snippet."""
         if not self.sieve.passes(text.encode(errors="replace").lower()):
             return None
-        return self._in_fields(text, None)
-
-    def _in_fields(self, text: str, plain: Snippet | None) -> Snippet | None:
-        """A field that has more to say than the match is the better snippet."""
+        plain = None
+        if "\\" not in text and (plain := self._first(text)) is None:
+            return None
         value = parse(text)
         if value is text or not (isinstance(value, str) or opens_a_container(text)):
             return plain or self._in_loose_text(text)
@@ -44,7 +40,7 @@ class Phrase:
         if inside and (inside.before or inside.after):
             return inside
         # Keys, numbers, and phrases that run from one field into the next.
-        return plain or self._first(_ESCAPE.sub(" ", encode(value))) or inside
+        return plain or self._first(unescape(encode(expand(value)))) or inside
 
     def _in_loose_text(self, text: str) -> Snippet | None:
         """In prose, or in JSON that was cut off, a backslash may be an escape or just a backslash."""

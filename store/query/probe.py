@@ -1,7 +1,7 @@
 """Looks through a run's records for words and attributes. Only the records that pass a sieve are decoded."""
 
 from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
@@ -71,9 +71,10 @@ class _Records:
         return [raw.text.lower() for raw in self.run.records]
 
     def passing(self, sieve: Sieve, *, by_resource: bool = False) -> Iterator[Record]:
-        resource_passes = cache(lambda text: sieve.passes(bytes.lower(text)))
+        resources = {raw.resource for raw in self.run.records if by_resource}
+        passed = {resource for resource in resources if sieve.passes(resource.lower())}
         for raw, lowered in zip(self.run.records, self._lowered, strict=True):
-            if (sieve.passes(lowered) or (by_resource and resource_passes(raw.resource))) and (record := _parsed(raw)):
+            if (raw.resource in passed or sieve.passes(lowered)) and (record := _parsed(raw)):
                 yield record
 
 
@@ -106,12 +107,11 @@ def _payloads(record: Record) -> Iterator[tuple[str, Json]]:
 
 
 def _has_attribute(records: _Records, wanted: Attribute) -> bool:
-    """Every span may have the key, so the value makes the finer sieve."""
     values = wanted.values
-    telling = values.patterns[0].replace("*", " ") if values and len(values.patterns) == 1 else wanted.key
+    parts = [*wanted.key.split("."), *(values.patterns[0].split("*") if values and len(values.patterns) == 1 else ())]
     return any(
         values is None or any(values.include(as_text(item)) for item in (value, *as_list(value)))
-        for record in records.passing(_sieve(telling), by_resource=True)
+        for record in records.passing(_sieve(*parts), by_resource=True)
         for value in _values_at(wanted.key, record)
     )
 

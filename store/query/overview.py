@@ -1,0 +1,138 @@
+"""Totals over many runs: findings by time, kind, tool and model, and the shapes of tools' results."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ...analysis.finding import Finding
+from ..store import Store
+from ..summary import RunSummary
+from .periods import Period, periods_of
+
+_USAGE = """
+    WITH alarms AS (
+        SELECT {kind} AS name, kind, count(DISTINCT run_id) AS runs FROM findings WHERE severity != 'note' GROUP BY ALL
+    )
+    SELECT
+        name,
+        count(DISTINCT run_id),
+        count(*),
+        count(*) FILTER (failed),
+        (SELECT count(DISTINCT run_id) FROM findings WHERE severity != 'note' AND {kind} = steps.name) AS flagged,
+        (SELECT first(kind ORDER BY runs DESC, kind) FROM alarms WHERE alarms.name = steps.name),
+        median(duration_ms) FILTER (started IS NOT NULL),
+        quantile_disc(duration_ms, 0.95) FILTER (started IS NOT NULL),
+        sum(input_tokens + coalesce(output_tokens, 0)::HUGEINT),
+        sum(cost)
+    FROM steps WHERE kind = '{kind}' GROUP BY name ORDER BY flagged DESC, count(*) DESC, name
+"""
+_SHAPES = """
+    SELECT
+        tool,
+        any_value(fields),
+        min(start_ns) AS first_ns,
+        first(version ORDER BY start_ns, run_id),
+        list((run_id, step) ORDER BY start_ns DESC, run_id)
+    FROM (
+        SELECT name AS tool, result_shape, run_id, any_value(result_fields) AS fields, min(start_ns) AS start_ns,
+            min(step) AS step
+        FROM steps WHERE result_shape IS NOT NULL GROUP BY ALL
+    ) JOIN (SELECT id AS run_id, version FROM runs) USING (run_id)
+    GROUP BY tool, result_shape ORDER BY tool, first_ns, result_shape
+"""
+
+
+class Occurrence(Struct, frozen=True):
+    """A run, and the first step of it that is meant."""
+
+    run: RunSummary
+    step: int | None
+    finding: Finding | None = None
+
+
+class KindTotals(Struct, frozen=True):
+    kind: str
+    runs: int
+    flagged: int  # the runs in which it is more than a note
+    first_ns: int
+    last_ns: int
+    tool: str | None  # the one that it is most often on
+
+
+class Usage(Struct, frozen=True):
+    """Of a tool or a model."""
+
+    name: str
+    runs: int
+    calls: int
+    failed: int
+    flagged: int  # runs with a warning or an error on it
+    commonest: str | None  # the kind of those
+    median_ms: float | None
+    p95_ms: float | None
+    tokens: int | None
+    cost: float | None  # of the calls whose price is known
+
+
+class ResultShape(Struct, frozen=True):
+    tool: str
+    fields: Sequence[str]
+    first_ns: int
+    first_version: str | None
+    occurrences: Sequence[Occurrence]  # newest first
+
+
+class Findings(Struct, frozen=True):
+    runs: Sequence[RunSummary]
+    periods: Sequence[Period]
+    kinds: Sequence[KindTotals]
+
+
+class Calls(Struct, frozen=True):
+    tools: Sequence[Usage]
+    models: Sequence[Usage]
+    shapes: Sequence[ResultShape]  # each tool's together, oldest first
+
+
+def findings_of(runs: Sequence[RunSummary]) -> Findings:
+    """Needs only the summaries, so it is quick. The kinds that flag the most runs come first."""
+    by_kind: dict[str, list[Occurrence]] = defaultdict(list)
+    for run in runs:
+        alarms_last = sorted(run.findings, key=lambda finding: finding.is_alarm)
+        for kind, finding in {finding.kind: finding for finding in alarms_last}.items():
+            by_kind[kind].append(Occurrence(run, finding.step, finding))
+    kinds = sorted(map(_kind_totals, by_kind, by_kind.values()), key=lambda one: (-one.flagged, -one.runs, one.kind))
+    return Findings(runs, periods_of(runs), kinds)
+
+
+def calls_of(store: Store) -> Calls:
+    """Blocks until the runs that the store lists are analysed."""
+    with store.connect(("runs", "steps", "findings")) as database:
+        runs = {run.id: run for run in store.snapshot().runs}
+        tools, models = (database.execute(_USAGE.format(kind=kind)).fetchall() for kind in ("tool", "model"))
+        shapes = [
+            ResultShape(
+                tool, fields, first_ns, version, [Occurrence(runs[run], at) for run, at in calls if run in runs]
+            )
+            for tool, fields, first_ns, version, calls in database.execute(_SHAPES).fetchall()
+        ]
+    return Calls([Usage(*row) for row in tools], [Usage(*row) for row in models], shapes)
+
+
+def similar_to(finding: Finding, runs: Sequence[RunSummary]) -> list[Occurrence]:
+    """The runs with that kind of finding on the same tool. A note is not like a warning or an error."""
+
+    def is_alike(other: Finding) -> bool:
+        return other.kind == finding.kind and finding.tool in (None, other.tool) and other.is_alarm >= finding.is_alarm
+
+    alike = ((run, next(filter(is_alike, run.findings), None)) for run in runs)
+    return [Occurrence(run, own.step, own) for run, own in alike if own]
+
+
+def _kind_totals(kind: str, occurrences: list[Occurrence]) -> KindTotals:
+    findings = [one.finding for one in occurrences if one.finding]
+    times = [one.run.start_ns for one in occurrences]
+    tools = Counter(sorted(finding.tool for finding in findings if finding.tool))
+    tool = tools.most_common(1)[0][0] if tools else None
+    return KindTotals(kind, len(findings), sum(one.is_alarm for one in findings), min(times), max(times), tool)
