@@ -31,6 +31,13 @@ _LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.MULTILINE)
 _HALF_AN_ESCAPE = re.compile(r"\\+(?:[ux][0-9a-fA-F]{0,3})?\Z")
 _WORD = re.compile(r"[^\W\d]+|-?\d+(?:\.\d+)?")
 _CONTENT_KEYS = ("content", "data", "result", "output", "value", "response", "body", "text")
+_WRAPPER_DEPTH = 3
+_BOOKKEEPING = re.compile(
+    r"^_?(?:(?:raw_|tool_)?(?:inputs?|args|arguments|kwargs)|meta(?:data)?|usage|metrics|origin)\b"
+    r"|^(?:tool_?\w*|\w*call_?id|id|name|role|kind|status|success|ok|is_?error|error|timestamp|duration\w*|elapsed\w*)$"
+    r"|(?:^|[._])type$",
+    re.IGNORECASE,
+)
 _ANCHOR = 24  # characters of the raw text that show where it starts inside a wrapper
 
 
@@ -54,7 +61,11 @@ def compare(raw: str, injected: str) -> Delivery:
     if returned == given:
         return "reformatted"
     returned, given = expand(returned), expand(given)
-    if _is_content_of(given, returned) or (_is_nothing(returned) and _is_nothing(given)):
+    if (
+        _is_content_of(given, returned)
+        or _is_wrapped(given, returned)
+        or (_is_nothing(returned) and _is_nothing(given))
+    ):
         return "reformatted"
     if isinstance(returned, (dict, list)) and isinstance(given, (dict, list)):
         verdict = _compare_data(returned, given)
@@ -94,6 +105,19 @@ def _is_content_of(given: Json, returned: Json) -> bool:
         return False
     containers = [item for item in returned.values() if isinstance(item, (dict, list)) and item]
     return any(key in returned and returned[key] == given for key in _CONTENT_KEYS) and containers in ([], [given])
+
+
+def _is_wrapped(given: Json, returned: Json) -> bool:
+    """A wrapper that we do not know holds what the model was given, and beside it only echoes and bookkeeping."""
+    if not isinstance(returned, dict) or _is_nothing(given) or not _holds(returned, given, _WRAPPER_DEPTH):
+        return False
+    echoes = {leaf for _, leaf in leaves(given)}
+    return all(leaf is None or leaf in echoes or _BOOKKEEPING.search(path) for path, leaf in leaves(returned))
+
+
+def _holds(value: Json, inner: Json, depth: int) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return any(item == inner or (depth > 1 and _holds(item, inner, depth - 1)) for item in items)
 
 
 def _fields(value: Json) -> Counter[tuple[str, Scalar]]:

@@ -52,6 +52,7 @@ class Activity:
             self.settings.append(setting if reading is None else self._add(span, reading, setting))
         self._fold_idle_agents(rows)
         self._merge_nested_tools()
+        self._fold_empty_models()
         self._merge_nested_models()
         self.models.sort(key=lambda act: (act.span.start_ns, act.row))
         self.tools.sort(key=lambda act: (act.span.start_ns, act.row))
@@ -109,6 +110,19 @@ class Activity:
                 outer.reading = inner.reading
                 self.roles[inner.row] = "plumbing"
         self.tools = [act for act in self.tools if self.roles[act.row] == "tool"]
+
+    def _fold_empty_models(self) -> None:
+        """Some instrumentations call each of a model class's methods a model call, even one that prepares a request."""
+        if not any(act.reading.request and act.reading.output for act in self.models):
+            return
+        inside = {act.setting.model_row for act in self.models}
+        for act in self.models:
+            call, span = act.reading, act.span
+            said = call.request or call.output or call.usage or call.response_id or call.finish or call.logged
+            excused = span.end_ns is None or span.dropped_attributes or span_error(span) is not None
+            if not (said or excused or act.row in inside):
+                self.roles[act.row] = "plumbing"
+        self.models = [act for act in self.models if self.roles[act.row] == "model"]
 
     def _merge_nested_models(self) -> None:
         """The innermost span is the closest to what was sent. One around several only repeats their sum."""

@@ -34,6 +34,8 @@ class Outline:
         prompt = next(iter(turns.said.values()))[-1] if turns.said else None
         if prompt is None or len(prompt.text) <= _PLAIN_QUESTION or not self._calls:
             return {}
+        if task := ends.task_in(prompt.text):
+            return {prompt: task}
         questions = (ends.question(self._rows[row][0]) for row in self._around(self._calls[0].row))
         question = next((text.strip() for text in questions if text and text.strip() in prompt.text), None)
         return {prompt: question} if question else {}

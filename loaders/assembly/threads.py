@@ -177,5 +177,7 @@ def _starts_again(last: Exchange, act: Act[ModelCall], messages: list[Message]) 
         return False
     if last.output is None or last.output.requests or not set(last.context).isdisjoint(messages[len(last.system) :]):
         return True
-    # One agent's separate prompts, such as a summary for each document, share nothing.
+    if act.reading.tools or any(message.role == "tool" for message in last.context):
+        return True
+    # One agent's separate prompts with no tools, such as a summary for each document, share nothing.
     return act.setting.agent_row is None or act.setting.agent_row != last.act.setting.agent_row

@@ -1,8 +1,7 @@
 """Google's Agent Development Kit: Gemini's request and response bodies under `gcp.vertex.agent.*`."""
 
-from ..payloads import parse_if_text
 from ..spans import Span
-from ..values import Json, as_dict, as_text
+from ..values import Json, as_text
 from .bodies import read_bodies
 from .chat import ChatReader
 from .readings import AgentCall, Convention, ModelCall, ToolCall, Verdict
@@ -30,13 +29,10 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
 
 
 def _tool(span: Span, _chat: ChatReader) -> ToolCall:
-    result = _recorded(span, _RESULT)
-    if as_dict(whole := parse_if_text(result)).keys() == {"id", "name", "response"}:  # as older versions write it
-        result = as_dict(whole)["response"]
     call_id = as_text(span.attributes.get("gen_ai.tool.call.id"))
     return ToolCall(
         arguments=_recorded(span, _ARGUMENTS),
-        result=result,
+        result=_recorded(span, _RESULT),
         call_id="" if call_id.startswith("adk-") else None,  # its own ids, which it takes out of what it sends
     )
 

@@ -22,6 +22,12 @@ _ANSWER = ("final_answer", "answer", "final_output", "output", "response", "resu
 _LAYERS = 4
 
 
+def task_in(prompt: str) -> str | None:
+    """The task, in the prompt that CrewAI makes of it."""
+    task, found, _ = prompt.lstrip().removeprefix("Current Task: ").partition("\n\nThis is the expected criteria")
+    return task if found else None
+
+
 def question(span: Span) -> str | None:
     return _text(first(span.attributes, *_INPUTS) or monocle.given(span), _QUESTION, None)
 

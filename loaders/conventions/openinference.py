@@ -24,6 +24,7 @@ _TOKENS = (
     "completion_details.reasoning",
 )
 _RESPONSE_ID = re.compile(r'"id": ?"((?:chatcmpl-|resp_|msg_)[^"]+)"')
+_MARKED_FAILED = re.compile(r'"is_error": ?true')
 _HIDDEN = "__REDACTED__"
 
 
@@ -63,6 +64,8 @@ def _request(span: Span, chat: ChatReader) -> Request | None:
     items = whole_items(span, indexed(span.attributes, "llm.input_messages."))
     if any(item.get("message.content") == _HIDDEN for item in items[:2]):
         return None
+    if _MARKED_FAILED.search(as_text(span.attributes.get("input.value"))):
+        _request_as_sent(span, [], chat)  # the indexed keys lose the mark, and a message's first reading stands
     if smolagents.wrote(span):
         messages = smolagents.messages([_message(item) for item in items], chat)
     else:
@@ -90,6 +93,8 @@ def _message(item: Item) -> dict[str, Json]:
     contents: list[Json] = [
         {"type": part.get("message_content.type", "text"), "text": part.get("message_content.text")}
         for part in indexed(item, "message.contents.")
+        if "tool_call.function.name" not in part
+        and part.get("message_content.type") != "tool_use"  # listed again below
     ]
     calls: list[Json] = [
         {
@@ -127,7 +132,7 @@ def _retrieval(span: Span, _chat: ChatReader) -> Retrieval:
 
 
 def _agent(span: Span, _chat: ChatReader) -> AgentCall:
-    name = text_of(span.attributes, "agent.name") or span.name.removesuffix(".run")
+    name = text_of(span.attributes, "agent.name", "graph.node.id") or span.name.removesuffix(".run")
     return AgentCall(name=name, output=as_text(_shown(span.attributes.get("output.value"))) or None)
 
 

@@ -6,7 +6,7 @@ from ..values import Json, as_dict, as_text
 _TYPED_VALUES = ("json", "text", "content", "error-text", "error-json")
 _BLOCK_KEYS = {"type", "text", "json", "annotations", "meta", "_meta", "id", "cache_control"}
 _MCP_KEYS = {"content", "isError", "is_error", "structuredContent", "structured_content", "_meta", "meta"}
-_WRAPPER_HINTS = ("content", "text", "output", "value", "json", "function_result")
+_WRAPPER_HINTS = ("content", "text", "output", "value", "json", "function_result", "response")
 
 
 def unwrap_arguments(arguments: Json) -> Json:
@@ -48,8 +48,9 @@ def _inside(value: Json, said: dict[str, Json]) -> Json:
     if "tool_call_id" in message and "content" in message:  # LangChain's ToolMessage
         said.update(tool_call_id=message["tool_call_id"], status=message.get("status"))
         return message["content"]
-    if value.get("type") == "function_result" and "result" in value:  # Microsoft's Agent Framework
-        return value["result"]
+    if (key := _content_key(value)) is not None:
+        said["status"] = "error" if value.get("is_error") else said.get("status")
+        return value[key]
     if value.keys() == {"type", "value"} and value["type"] in _TYPED_VALUES:  # Vercel AI
         said["status"] = "error" if as_text(value["type"]).startswith("error") else None
         return value["value"]
@@ -59,13 +60,23 @@ def _inside(value: Json, said: dict[str, Json]) -> Json:
     return _block_text(value) if value.get("type") == "text" and _are_blocks([value]) else value
 
 
+def _content_key(value: dict[str, Json]) -> str | None:
+    if value.get("type") == "function_result" and "result" in value:  # Microsoft's Agent Framework
+        return "result"
+    if value.keys() == {"id", "name", "response"}:  # Gemini's FunctionResponse
+        return "response"
+    if "tool_name" in value and "raw_input" in value:  # LlamaIndex's ToolOutput
+        return next((key for key in ("blocks", "content", "raw_output") if key in value), None)
+    return None
+
+
 def _are_blocks(value: Json) -> bool:
     return isinstance(value, list) and bool(value) and all(_is_block(as_dict(block)) for block in value)
 
 
 def _is_block(block: dict[str, Json]) -> bool:
     if "type" not in block:
-        return len(block) == 1 and ("text" in block or "json" in block)
+        return len(block.keys() - {"block_type"}) == 1 and ("text" in block or "json" in block)
     if block["type"] in ("text", "input_text", "output_text"):
         return "text" in block and block.keys() <= _BLOCK_KEYS
     return block["type"] in ("image", "input_image") and not block.keys().isdisjoint(("source", "data", "image_url"))
