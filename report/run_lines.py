@@ -63,7 +63,7 @@ def status_glyph(run: RunSummary) -> Piece:
         return "!", "note"
     if run.status == "running":
         return "●", "accent"
-    return "·" if run.analysed else " ", "dim"
+    return "·" if run.analysed else "○", "dim"
 
 
 def totals(diagnosis: Diagnosis) -> Line:

@@ -13,6 +13,7 @@ def legend() -> Section:
     rows = [row(", ".join(kinds), lead=line((f"{glyph} ", "warning"))) for glyph, kinds in meanings.items()]
     others = {
         "·": "a run with no finding, which is no proof that it was right",
+        "○": "a run that has not been checked yet",
         "●": "a run that is still going",
         "✎": "a call that changed something",
         "★": "a score that was recorded with the run",
