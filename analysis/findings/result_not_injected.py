@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ..case import Case
 from ..finding import Finding, finding_at
-from ..turns import came_back
+from ..unanswered import came_back
 
 
 def find(case: Case) -> Iterator[Finding]:

@@ -17,7 +17,7 @@ from ..effects import effect_of
 from ..finding import Finding, Layer, Severity, finding_at
 from ..names import words_of
 from ..settings import AnalysisSettings
-from ..turns import unanswered_requests
+from ..unanswered import unanswered_requests
 from ..wording import seconds, show_call
 
 _SLOWEST_TOKENS_PER_SECOND = 10

@@ -11,7 +11,7 @@ from ..case import Case
 from ..effects import effect_of, subject_of
 from ..finding import Finding, finding_at
 from ..names import words_of
-from ..turns import came_back, unanswered_requests
+from ..unanswered import came_back, unanswered_requests
 from ..wording import Phrases, quote, sentences, show_call, stem, topics
 
 _SAYS_USED = Phrases(r"""
