@@ -129,10 +129,6 @@ class Phrases:
     def without(self, text: str) -> str:
         return self._pattern.sub(" ", _plain(text))
 
-    def sentence_in(self, text: str) -> str | None:
-        """The first sentence that says it."""
-        return next((each for each in sentences(text) if self.search(each)), None) if self.search(text) else None
-
 
 def _plain(text: str) -> str:
     return text.lower().replace("’", "'")

@@ -4,6 +4,7 @@ import pytest
 from builders import Script
 from cases import alarms, found, severities
 
+from agentsight_tui.analysis.conversation import Conversation
 from agentsight_tui.analysis.repetition import LoopWatch
 
 
@@ -70,6 +71,13 @@ def test_the_same_reply_over_and_over_is_a_loop():
 def test_a_write_that_succeeds_twice_is_flagged(name):
     calls = [(name, {"to": "C-7", "request_id": n}, {"receipt": f"R-{n}"}) for n in (1, 2)]
     assert severities(story(*calls), "repeated_write") == ["error"]
+
+
+def test_a_write_that_an_earlier_turn_made_counts():
+    refund = ("issue_refund", {"order": "A-1"}, "ok")
+    first = story(refund).run()
+    [finding] = alarms(story(refund), conversation=Conversation(earlier=(first,)))
+    assert (finding.kind, finding.related_run) == ("repeated_write", first.id)
 
 
 def test_a_write_that_the_user_asked_for_again_is_spared():

@@ -133,6 +133,14 @@ def test_a_baseline_shows_drift_that_one_run_cannot():
     assert ["the baseline" in finding.message for finding in alarms(today, options=options)] == [True]
 
 
+def test_a_field_that_the_baseline_always_has_is_a_note_until_the_reply_suffers():
+    options = Options(baseline=baseline_of(asked("get_gate", {"gate": "north", "fee": 5}).run()))
+    for reply, expected in (("The north gate.", "note"), ("The fee is $73.19.", "warning")):
+        assert severities(asked("get_gate", {"gate": "north"}).reply(reply), "schema_drift", options=options) == [
+            expected
+        ]
+
+
 def test_an_output_schema_gives_required_fields_and_types():
     schema = {"type": "object", "required": ["rows"], "properties": {"rows": {"items": {"$ref": "#/$defs/n"}}},
               "$defs": {"n": {"type": "integer"}}}  # fmt: skip
