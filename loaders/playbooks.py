@@ -188,7 +188,7 @@ def read_playbook(path: Path) -> Playbook:
             )
         if (as_int(document.get("version")) or 0) > VERSION:
             raise InputError(f"{path}: a later release saved this playbook; upgrade agentsight-tui to read it")
-        return msgspec.convert(document, Playbook)
+        return msgspec.convert(document, Playbook, strict=False)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except JSONDecodeError as error:

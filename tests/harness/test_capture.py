@@ -79,6 +79,20 @@ def test_a_name_is_masked_though_it_was_said_long_before_a_field_showed_it(start
     assert runs_in(tmp_path)[0].prompt.startswith("Any news for [NAME_")
 
 
+@pytest.mark.parametrize("options", [{"hold_seconds": 0}, {"redact": False}])
+def test_a_run_that_is_not_held_is_written_as_it_goes(start, tmp_path, options):
+    capturing = start(**options)
+
+    @agent
+    def run():
+        find_customer(None, "x")
+        capturing.force_flush()
+        return runs_in(tmp_path)[0]
+
+    so_far = run()
+    assert (so_far.status, "gold" in so_far.tool_steps[0].raw) == ("incomplete", True)
+
+
 async def test_an_async_tool_s_failure_is_recorded_and_raised_unchanged(start, tmp_path):
     capturing, error = start(redact=False), TimeoutError("no answer")
 

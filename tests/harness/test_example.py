@@ -10,6 +10,7 @@ from typing import Annotated
 import command
 import pytest
 from builders import Script
+from msgspec.structs import replace
 from pydantic import BaseModel, Field
 from pydantic_ai import Agent, RunContext
 from replays import exported, playbook
@@ -106,3 +107,19 @@ async def test_a_guard_stops_a_model_that_ignores_being_told_to_re_plan(monkeypa
         monkeypatch.setenv("OPENAI_API_KEY", "unused")
         await run()
     assert ["new plan" in text for text in heard] == [False, False, False, True, True]
+
+
+async def test_one_unrecorded_call_among_parallel_ones_on_threads_runs_none_of_them():
+    paid = []
+
+    @harness.tool
+    def refund(order: str) -> str:
+        paid.append(order)
+
+    calls = [{"name": "refund", "arguments": {"order": f"A-{n}"}, "result": "ok"} for n in range(6)]
+    book = playbook(Script().user("Go").calls(*calls).reply("Done."))
+    with harness.Replay(book):
+        await Agent("openai-chat:gpt-4o-mini", tools=[refund]).run("Go")
+    with pytest.raises(harness.ReplayError, match='"A-0"'), harness.Replay(replace(book, results=book.results[1:])):
+        await Agent("openai-chat:gpt-4o-mini", tools=[refund]).run("Go")
+    assert paid == []

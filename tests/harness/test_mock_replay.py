@@ -176,3 +176,23 @@ def test_a_result_that_redaction_shortened_is_still_cut_by_the_faulty_harness(tm
     with Replay(book) as replay:
         chat_agent(replay.input, tools)
     assert [change.area for change in replay.outcome.diff.changes] == ["delivery"]
+
+
+def test_an_agent_inside_a_tool_is_left_out_since_that_tool_does_not_run():
+    script = Script().user("Go").call("ask_expert", {"topic": "tax"}, "Pay by May.", seconds=5).reply("Pay by May.")
+    inner = Script("You know tax.", agent="expert", trace_id=script.trace_id, start_ns=script.spans[1].start_ns)
+    (call,) = inner.user("tax").reply("Pay by May.").spans
+    script.spans.append(replace(call, span_id="e" * 16, parent_id=script.spans[1].span_id))
+    assert len(script.run().model_steps) == 3
+    with Replay(playbook(script)) as replay:
+        chat_agent(replay.input, tools_named("ask_expert"))
+    assert replay.outcome.diff.changes == ()
+
+
+def test_agents_that_work_side_by_side_each_get_their_own_reply():
+    script = Script("You write titles.").user("Hi").reply("A greeting").forget()
+    script.system = "You help."
+    with Replay(playbook(script.user("Hi").reply("Hello."))) as replay, openai.OpenAI() as client:
+        assert chat_agent("Hi", {}) == "Hello."
+        title = client.responses.create(model="m", instructions="You write titles.", input=replay.input)
+    assert title.output_text == "A greeting"
