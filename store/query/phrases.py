@@ -11,6 +11,7 @@ from .sieve import Sieve
 _QUOTES = "\"'‘’“”"
 _AROUND = 60  # characters on each side of a match
 _MOST_ESCAPINGS = 32
+_SPACE_IN_JSON = re.compile(r'(?<=":)|(?<=,)(?=")')  # where one writer puts a space and another none
 _OPEN_ESCAPE = re.compile(r"\\(?:u[0-9a-fA-F]{0,3})?\Z")
 _SURELY_ESCAPED = re.compile(r"""\\(?:u[0-9a-fA-F]{4}|["'])""")
 
@@ -28,7 +29,7 @@ class Phrase:
 
     def find(self, text: str) -> Snippet | None:
         """A field that has more to say than the match is the better snippet."""
-        if not self.sieve.passes(text.encode(errors="replace").lower()):
+        if not self.sieve.passes(text.encode(errors="replace")):
             return None
         plain = None
         if "\\" not in text and (plain := self._first(text)) is None:
@@ -68,7 +69,8 @@ def _is_inside_an_escape(text: str, place: int) -> bool:
 def _pattern_of(text: str) -> str:
     """Any quote stands for any other, and a space for any white space, or for none beside punctuation or Chinese."""
     pattern = ""
-    for place, part in enumerate(parts := re.findall(r"\s+|.", text.strip())):
+    parts = re.findall(r"\s+|.", _SPACE_IN_JSON.sub(" ", text).strip())
+    for place, part in enumerate(parts):
         if part.isspace():
             beside = parts[place - 1] + parts[place + 1]
             pattern += r"\s++" if beside.isalnum() and max(beside) < "\u2e80" else r"\s*+"

@@ -1,7 +1,7 @@
 """Looks through a run's records for words and attributes. Only the records that pass a sieve are decoded."""
 
-from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -48,34 +48,22 @@ class Probe(Struct, frozen=True):
     attributes: tuple[Attribute, ...] = ()
 
     def __call__(self, run: RawRun) -> Found | None:
-        records = _Records(run)
         hits: list[Hit] = []
         for words in self.words:
-            hit = _first_hit(records, words.text)
+            hit = _first_hit(run, words.text)
             if (hit is not None) == words.negated:
                 return None
             hits += [hit] if hit else []
-        if any(_has_attribute(records, wanted) == wanted.negated for wanted in self.attributes):
+        if any(_has_attribute(run, wanted) == wanted.negated for wanted in self.attributes):
             return None
         return Found(tuple(hits))
 
 
-class _Records:
-    """Spans are written as they end, so the first to hold some text is usually where it arose."""
-
-    def __init__(self, run: RawRun) -> None:
-        self.run = run
-
-    @cached_property
-    def _lowered(self) -> list[bytes]:
-        return [raw.text.lower() for raw in self.run.records]
-
-    def passing(self, sieve: Sieve, *, by_resource: bool = False) -> Iterator[Record]:
-        resources = {raw.resource for raw in self.run.records if by_resource}
-        passed = {resource for resource in resources if sieve.passes(resource.lower())}
-        for raw, lowered in zip(self.run.records, self._lowered, strict=True):
-            if (raw.resource in passed or sieve.passes(lowered)) and (record := _parsed(raw)):
-                yield record
+def _passing(run: RawRun, sieve: Sieve, resources: Collection[bytes] = ()) -> Iterator[Record]:
+    """The records that pass, or that have one of these resources."""
+    for raw in run.records:
+        if (raw.resource in resources or sieve.passes(raw.text)) and (record := _parsed(raw)):
+            yield record
 
 
 def _parsed(raw: RawRecord) -> Record | None:
@@ -85,11 +73,12 @@ def _parsed(raw: RawRecord) -> Record | None:
         return None
 
 
-def _first_hit(records: _Records, text: str) -> Hit | None:
-    phrase, run_id, lowered = _phrase(text), records.run.id, text.lower()
+def _first_hit(run: RawRun, text: str) -> Hit | None:
+    """Spans are written as they end, so the first to hold some text is usually where it arose."""
+    phrase, run_id, lowered = _phrase(text), run.id, text.lower()
     if run_id.lower().startswith(lowered) and len(text) >= min(_SHORTEST_ID, len(run_id)):
         return Hit("", "", "run id", Snippet("", run_id[: len(text)], run_id[len(text) :]))
-    for record in records.passing(phrase.sieve):
+    for record in _passing(run, phrase.sieve):
         name = record.name if isinstance(record, Span) else record.event.name
         if record.span_id == lowered and len(text) >= _SHORTEST_ID:
             return Hit(record.span_id, name, "span id", Snippet("", record.span_id, ""))
@@ -106,12 +95,13 @@ def _payloads(record: Record) -> Iterator[tuple[str, Json]]:
         yield from (("body", event.body), *event.attributes.items())
 
 
-def _has_attribute(records: _Records, wanted: Attribute) -> bool:
+def _has_attribute(run: RawRun, wanted: Attribute) -> bool:
     values = wanted.values
     parts = [*wanted.key.split("."), *(values.patterns[0].split("*") if values and len(values.patterns) == 1 else ())]
+    sieve = _sieve(*parts)
     return any(
         values is None or any(values.include(as_text(item)) for item in (value, *as_list(value)))
-        for record in records.passing(_sieve(*parts), by_resource=True)
+        for record in _passing(run, sieve, set(filter(sieve.passes, {raw.resource for raw in run.records})))
         for value in _values_at(wanted.key, record)
     )
 

@@ -20,7 +20,7 @@ def raw_json(value):
 def finds(words, payload):
     """As the probe does: first in the record's bytes, whichever way those were written, and then in the value."""
     phrase = Phrase(words)
-    passes = all(phrase.sieve.passes(write(payload).encode().lower()) for write in (json.dumps, raw_json))
+    passes = all(phrase.sieve.passes(write(payload).encode()) for write in (json.dumps, raw_json))
     return passes and phrase.find(payload)
 
 
@@ -39,6 +39,7 @@ def test_text_is_found_in_any_case_however_it_was_nested(text, layers):
         ("ord-88213", '{"id": "\\u004F\\u0052\\u0044\\u002D88213"}'),
         ("line one line two", nested("line one\r\n  line two", json.dumps, json.dumps)),
         ('"state": "sent"', nested('{"state":"sent"}', json.dumps)),
+        ('"a":1,"b"', 'It said {"a": 1, "b": 2}'),
         ("far apart", "far" + "\n " * 500 + "apart"),
         ("it’s late", "It's late"),
         ("杭州 明天", "杭州明天有雨"),
