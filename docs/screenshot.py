@@ -7,6 +7,7 @@ Textual's own export loads a font from the web and misplaces wide characters, so
 
 import asyncio
 import os
+import re
 import time
 from collections.abc import Iterator
 from html import escape
@@ -18,12 +19,13 @@ from textual.strip import Strip
 
 from agentsight_tui.store.settings import StoreSettings
 from agentsight_tui.store.store import Store
+from agentsight_tui.store.summary import RunSummary
 from agentsight_tui.tui.app import Explorer
 from agentsight_tui.tui.explorer.session import Session
 from agentsight_tui.tui.settings import ScreenSettings
 
 ROOT = Path(__file__).parent.parent
-COLUMNS, LINES = 132, 34
+COLUMNS, LINES = 140, 32
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 8.4, 18, 10
 
 
@@ -31,7 +33,7 @@ async def photograph() -> list[Strip]:
     with Store([str(ROOT / "cli/recordings")], settings=StoreSettings(cache=False)) as store:
         store.start()
         runs = store.wait().runs
-        cut = next(run for run in runs if (run.prompt or "").isascii() and run.findings and _is_cut(run.findings))
+        cut = next(run for run in runs if (run.prompt or "").isascii() and _is_cut(run))
         session = Session(store, "traces/", now=lambda: cut.end_ns)
         app = Explorer(session, ScreenSettings(theme="dark", ascii=False), run_id=cut.id)
         async with app.run_test(size=(COLUMNS, LINES)) as pilot:
@@ -42,8 +44,8 @@ async def photograph() -> list[Strip]:
             return app.screen._compositor.render_strips()
 
 
-def _is_cut(findings) -> bool:
-    return any(finding.kind == "truncation" and finding.is_alarm for finding in findings)
+def _is_cut(run: RunSummary) -> bool:
+    return any(finding.kind == "truncation" and finding.is_alarm for finding in run.findings)
 
 
 def hex_of(colour: Color) -> str:
@@ -57,11 +59,12 @@ def shapes(strips: list[Strip]) -> Iterator[str]:
             ink, paper = (style.bgcolor, style.color) if style.reverse else (style.color, style.bgcolor)
             left, top, width = x * CELL_WIDTH, y * CELL_HEIGHT, cell_len(text) * CELL_WIDTH
             yield f'<rect x="{left:.1f}" y="{top}" width="{width:.1f}" height="{CELL_HEIGHT}" fill="{hex_of(paper)}"/>'
-            places = [f"{left + cell_len(text[:at]) * CELL_WIDTH:.1f}" for at, one in enumerate(text) if one != " "]
             weight = ' font-weight="bold"' * bool(style.bold)
-            if places:
-                letters = escape(text.replace(" ", ""))
-                yield f'<text x="{" ".join(places)}" y="{top + 13.5}" fill="{hex_of(ink)}"{weight}>{letters}</text>'
+            for word in re.finditer(r"[!-~]+|[─━]+|\S", text):
+                start = left + cell_len(text[: word.start()]) * CELL_WIDTH
+                length = f' textLength="{len(word[0]) * CELL_WIDTH:.1f}"' * (len(word[0]) > 1)
+                place = f'x="{start:.1f}" y="{top + 13.5}"'
+                yield f'<text {place} fill="{hex_of(ink)}"{weight}{length}>{escape(word[0])}</text>'
             x += cell_len(text)
 
 

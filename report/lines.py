@@ -84,7 +84,7 @@ def spread(left: Line, right: Line, width: int, fill: Piece = (" ", "")) -> Line
 
 
 def wrap(styled: Line, width: int) -> list[Line]:
-    """Safe lines of at most `width` cells, broken at line ends, and between words where that wastes little."""
+    """Safe lines of at most `width` cells, broken at line ends, and between words."""
     styled = tuple((_shown(text), style) for text, style in styled)
     return [between(styled, start, end) for start, end in _breaks(plain(styled), max(width, 2))]
 
@@ -109,11 +109,19 @@ def _breaks(text: str, width: int) -> Iterator[tuple[int, int]]:
     for paragraph in text.split("\n"):
         end = start + len(paragraph)
         while (stop := start + _fitting(text[start : min(end, start + 4 * width)], width)) < end:
-            space = text.rfind(" ", start + (stop - start) // 2, stop + 1)
+            space = text.rfind(" ", start, stop + 1)
+            if space < (start + stop) // 2 and not _is_short_word(text[space + 1 : min(end, space + 2 + width)], width):
+                space = -1
             yield start, space if space > start else stop
             start = space + 1 if space > start else stop
         yield start, end
         start = end + 1
+
+
+def _is_short_word(text: str, width: int) -> bool:
+    """Chinese may break anywhere, and so must a word that no line can hold."""
+    word = text.partition(" ")[0]
+    return word.isascii() and len(word) <= width
 
 
 def _fitting(text: str, width: int) -> int:

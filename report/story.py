@@ -68,6 +68,11 @@ class Story:
     def locate(self, step: int | None, span_id: str = "") -> Entry:
         return self.of_step.get(-1 if step is None else step) or self.of_span.get(span_id) or self.entries[0]
 
+    def indexes_of(self, other: "Story", indexes: Iterable[int]) -> set[int]:
+        """Where some entries of another version of this run are now."""
+        found = (self.by_identity.get(other.entries[index].identity) for index in indexes)
+        return {entry.index for entry in found if entry}
+
     def findings_under(self, entry: Entry) -> list[Finding]:
         return [one for index, some in self.findings.items() if entry.index <= index < entry.end for one in some]
 

@@ -78,6 +78,7 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         Action("help", "? f1", "help", "These keys"),
         Action("palette", "ctrl+p :", "commands", "Command palette"),
         Action("theme", "t", "theme", "Choose a theme"),
+        Action("redraw", "ctrl+l", "redraw", "Draw the screen again"),
         Action("suspend", "ctrl+z", "suspend", "Suspend to the shell"),
         Action("quit", "q ctrl+c", "quit", "Quit"),
     ),

@@ -8,8 +8,11 @@ from typing import Any
 from weakref import WeakSet
 
 from msgspec.structs import replace
+from rich.console import RenderableType
 from textual import events
+from textual._compositor import CompositorUpdate
 from textual.app import App
+from textual.screen import Screen
 
 from ..themes.palettes import THEMES
 from ..themes.remembered import remember_theme
@@ -35,6 +38,7 @@ class Shell(App[None], inherit_bindings=False):
         self.keymap = Keymap(settings.keys)
         self.first = first
         self._mouse = settings.mouse
+        self._last_sent = ""
         self._typed: deque[events.Key] = deque()
         self._backgrounds: WeakSet[Background] = WeakSet()
 
@@ -85,7 +89,10 @@ class Shell(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def on_mount(self) -> None:
-        self.app_resume_signal.subscribe(self, lambda _: self.top.refresh())
+        self.app_resume_signal.subscribe(self, lambda _: self.do_redraw())
+
+    def on_resize(self) -> None:
+        self._last_sent = ""
 
     def do_help(self) -> None:
         self.push_screen(help_screen(self.top))
@@ -96,6 +103,10 @@ class Shell(App[None], inherit_bindings=False):
     def do_theme(self) -> None:
         choices = [Choice(name, lambda name=name: self._choose_theme(name)) for name in THEMES]
         self.push_screen(ChoiceScreen("Theme", choices, cursor=list(THEMES).index(self.look.theme)))
+
+    def do_redraw(self) -> None:
+        self._last_sent = ""
+        self.top.refresh()
 
     def do_suspend(self) -> None:
         self.action_suspend_process()
@@ -133,6 +144,13 @@ class Shell(App[None], inherit_bindings=False):
             remember_theme(name)
         except OSError as error:
             self.top.say(f"The theme could not be remembered. {failure_message(error)}", "warning")
+
+    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
+        # Textual sends a new screen three times over, which a slow link would feel.
+        if isinstance(renderable, CompositorUpdate) and not self._batch_count and self._running:
+            before, self._last_sent = self._last_sent, renderable.render_segments(self.console)
+            renderable = None if self._last_sent == before else renderable
+        super()._display(screen, renderable)
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual would print every frame's variables, and so the traces.

@@ -91,14 +91,14 @@ def _add_one(draft: Draft, step: ToolStep, view: View) -> None:
 
 
 def _add_earlier(draft: Draft, story: Story, step: ToolStep, view: View) -> None:
-    """Where a finding rests on two calls of the same tool, their results side by side are the evidence."""
+    """Where a finding rests on two calls of the same tool, two results that differ are the evidence."""
     own = story.findings.get(story.of_step[step.index].index, [])
     for finding in filter(None, [*own, story.echoes.get(step.index)]):
         later = story.locate(finding.step).step
         earlier = _earlier_call(story, step, finding) if later is step else step
         if not (isinstance(later, ToolStep) and earlier and earlier.name == later.name):
             continue
-        if earlier.result is not None and later.result is not None:
+        if earlier.result is not None and later.result is not None and earlier.result != later.result:
             titles = _returned(story, earlier, step), _returned(story, later, step)
             both = Aligned(earlier.result, later.result, titles, exact=view.exact)
             draft.add(*both.sections)

@@ -3,6 +3,7 @@ import json
 import pytest
 from builders import Script, otlp_line, recording
 from screens import exploring
+from textual import events
 
 from agentsight_tui.analysis.options import Options
 from agentsight_tui.analysis.redaction.settings import RedactionSettings
@@ -117,6 +118,24 @@ async def test_search_goes_from_match_to_match_even_deep_in_a_payload(tmp_path):
         assert "is in no step" in user.footer
 
 
+async def test_a_search_outlives_folding_the_plumbing_away():
+    async with exploring(recording("langgraph_openinference/truncation"), size=WIDE) as user:
+        await user.press("A", "p")
+        await user.type("/135")
+        await user.press("A", "n", "n")
+
+        assert "Step 4 of 4" in user.text
+
+
+async def test_the_wheel_scrolls_the_pane_under_the_pointer():
+    async with exploring(CUT) as user:
+        for _ in range(9):
+            user.app.post_message(events.MouseScrollUp(None, 10, 20, 0, 0, 0, False, False, False))
+        await user.sees('{"city": "杭州", "day": "明天"}')
+
+        assert "Step 3 of 4" in user.text
+
+
 async def test_a_long_payload_scrolls_to_both_ends_under_its_headings(tmp_path):
     script = Script().user("List").call("list", {}, [{"row": n} for n in range(20_000)]).reply("Done.")
     async with exploring(script.write(tmp_path / "a.jsonl")) as user:
@@ -164,6 +183,19 @@ async def test_a_growing_run_leaves_the_cursor_where_the_user_put_it(tmp_path):
         with file.open("a") as appended:
             appended.write(otlp_line([last, root]))
         await user.sees("Step 5 of 8: get_part")
+
+
+async def test_a_result_that_turns_out_to_be_cut_opens_at_the_cut(tmp_path):
+    rows = [{"row": number} for number in range(200)]
+    script = Script().user("List").call("list", {}, rows, injected=json.dumps(rows)[:1500]).reply("Done.")
+    *early, last, root = script.records()
+    (tmp_path / "a.jsonl").write_text(otlp_line(early))
+    async with exploring(tmp_path, live=True, size=WIDE) as user:
+        await user.press("enter", "n")
+        assert '{"row": 0}' in user.text
+
+        (tmp_path / "b.jsonl").write_text(otlp_line([last, root]))
+        await user.sees("✂ cut here")
 
 
 async def test_under_a_hundred_columns_the_panes_are_views_to_go_into(tmp_path):

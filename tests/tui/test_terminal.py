@@ -49,6 +49,11 @@ def test_an_idle_screen_writes_nothing_and_a_key_writes_little():
         terminal.sees("Its values")
         assert len(terminal.written) - before < 4000
 
+        terminal.send("?")
+        terminal.sees("Next finding")
+        terminal.until(lambda: terminal.read(0.3) == b"")
+        assert terminal.written.count(b"Next finding") == 1
+
 
 def test_escape_sequences_in_a_trace_never_reach_the_terminal(tmp_path):
     nasty = "\x1b]0;owned\x07"

@@ -22,8 +22,8 @@ def arrange(area: Region, runs: RunList, run: OpenRun, active: Pane, *, lists_ru
 
 def _two_columns(area: Region, runs: RunList, run: OpenRun) -> dict[Pane, Region]:
     """The heights do not depend on the run, so that nothing jumps while the user goes down the list."""
-    left, right = area.split_vertical(max(min(area.width * 3 // 10, 64), 36))
-    cause = left.height - min(max(len(runs.items) + 2, left.height * 2 // 5), left.height * 2 // 3)
+    left, right = area.split_vertical(max(min(area.width // 3, 64), 36))
+    cause = left.height - min(max(len(runs.items) + 1, left.height * 2 // 5), left.height * 2 // 3)
     tree = area.height * 2 // 5
     return _stack(left, {runs: left.height - cause}, run.cause) | _stack(right, {run.tree: tree}, run.detail)
 

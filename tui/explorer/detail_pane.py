@@ -20,6 +20,7 @@ class DetailPane(TextPane):
         self.view = View()
         self._followed = followed
         self._subject: tuple[Story, Entry] | None = None
+        self._is_another = False  # than the page on screen, and not a newer version of it
         self._matches: tuple[int, ...] = ()
         self._build = lru_cache(_PAGES_KEPT)(_detail_of)
 
@@ -31,7 +32,8 @@ class DetailPane(TextPane):
         if self._subject and self._subject[0] is not story:
             self._build.cache_clear()
         self._subject, self.view = (story, entry), view
-        self.work.submit(partial(self._build, story, entry, view), partial(self._show, in_place), for_key=not in_place)
+        self._is_another |= not in_place
+        self.work.submit(partial(self._build, story, entry, view), self._show, for_key=not in_place)
 
     def change(self, **changes: object) -> None:
         """Another view of the same step."""
@@ -52,9 +54,11 @@ class DetailPane(TextPane):
             self.reveal(beyond[0 if direction > 0 else -1])
         return bool(beyond) and not self.work.is_busy
 
-    def _show(self, in_place: bool, detail: Detail) -> None:
+    def _show(self, detail: Detail) -> None:
         self._matches = detail.matches
-        self.show(detail.page, in_place=in_place, pattern=detail.pattern)
+        # Until the user moves in a page, each new version of it opens at its own evidence.
+        self.show(detail.page, in_place=self.was_moved and not self._is_another, pattern=detail.pattern)
+        self._is_another = False
 
     def _follow(self, link: object) -> None:
         if link == UNFOLD and self._subject:

@@ -86,5 +86,5 @@ def _find(screen: "ExplorerScreen", text: str) -> None:
 def _by_match(screen: "ExplorerScreen", direction: int) -> None:
     run = screen.run
     if run.story and run.matches and not run.detail.to_match(direction):
-        first = min(run.matches[0 if direction > 0 else -1], len(run.story.entries) - 1)
+        first = run.matches[0 if direction > 0 else -1]
         run.visit(run.nearest(run.matches, direction) or run.story.entries[first])

@@ -130,8 +130,9 @@ class OpenRun:
         self._trail.clear()
         if story is None:
             self._clear()
-        elif self.has_moved and here and not wanted:
+        elif self.has_moved and self.story and here and not wanted:
             entry = story.by_identity.get(here.identity) or story.locate(None, here.span_id or "")
+            self.matches = sorted(story.indexes_of(self.story, self.matches))
             self.tree.tell(story, entry)
             self.detail.describe(story, entry, view, in_place=entry.identity == here.identity)
         else:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 
 from ...report.lines import Line, highlight, line
 from ...report.run_lines import totals
@@ -27,8 +27,7 @@ class StoryTree(ListPane[Entry]):
             self.show(())
             return
         if before and before.run.id == story.run.id:
-            folded: set[Hashable] = {before.entries[index].identity for index in self._folded}
-            self._folded = {story.by_identity[one].index for one in folded if one in story.by_identity}
+            self._folded = story.indexes_of(before, self._folded)
         else:
             self._folded = set(story.folded_at_first)
         self.caption = line(short_id(story.run.id), "  ", story.run.name)

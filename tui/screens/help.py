@@ -16,6 +16,12 @@ _KEYS_WIDTH = 10
 
 
 class HelpScreen(PageScreen):
+    """The key that quits only closes it, as it does a pager."""
+
+    def __init__(self, page: Page, title: str) -> None:
+        super().__init__(page, title)
+        self.footer.always = [("quit", "close")]
+
     def hints(self) -> Sequence[Hint]:
         return ("back", ("down", "more"))
 

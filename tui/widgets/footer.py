@@ -11,12 +11,11 @@ from .bar import Bar
 
 Hint = str | tuple[str, str]
 
-_ALWAYS: tuple[Hint, ...] = ("help", "quit")
-
 
 class Footer(Bar):
     def __init__(self, hints: Callable[[], Sequence[Hint]], perform: Callable[[str], object]) -> None:
         super().__init__(self._line, self._click)
+        self.always: Sequence[Hint] = ("help", "quit")  # at the right end
         self.message: Line = ()
         self.prompt: Prompt | None = None
         self._hints, self._perform = hints, perform
@@ -49,10 +48,10 @@ class Footer(Bar):
             return spread(self.prompt.draw(width - width_of(self.message)), self.message, width)
         if self.message:
             return self.message
-        room = width - width_of(self._listed(_ALWAYS, 0, width))
+        room = width - width_of(self._listed(self.always, 0, width))
         self._targets = []
         left = line(("Working…", "accent")) if self.shell.is_slow else self._listed(self._hints(), 0, room)
-        return spread(left, self._listed(_ALWAYS, room + 2, width + 2)[:-1], width)
+        return spread(left, self._listed(self.always, room + 2, width + 2)[:-1], width)
 
     def _listed(self, hints: Sequence[Hint], x: int, end: int) -> Line:
         """As many hints as fit whole between two columns."""

@@ -29,6 +29,7 @@ class TextPane(Pane):
         super().__init__()
         self.page = Page()
         self.selected: int | None = None
+        self.was_moved = False  # by the user, since the page was opened
         self.pattern: re.Pattern[str] | None = None
         self._moved, self._chosen = moved, chosen
         self._top: Place = (0, 0)
@@ -44,7 +45,7 @@ class TextPane(Pane):
         if in_place and max(self._top[0], self.selected or 0, self._to_reveal or 0) < len(page):
             self.redraw()
         else:
-            self._top, self.selected = (0, 0), None
+            self._top, self.selected, self.was_moved = (0, 0), None, False
             self.reveal(page.start)
 
     def reveal(self, index: int) -> None:
@@ -103,7 +104,7 @@ class TextPane(Pane):
 
     def scroll_lines(self, count: int) -> None:
         if len(self.page):
-            self._top, self._to_reveal = self._moved_by(self._top, count), None
+            self._top, self._to_reveal, self.was_moved = self._moved_by(self._top, count), None, True
             self.redraw()
 
     def click_line(self, y: int, twice: bool) -> None:
@@ -152,7 +153,7 @@ class TextPane(Pane):
         ]
 
     def _select(self, index: int) -> None:
-        self.selected = index
+        self.selected, self.was_moved = index, True
         self.redraw()
         self._moved(self.page[index].link)
 
