@@ -31,6 +31,7 @@ _LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.MULTILINE)
 _HALF_AN_ESCAPE = re.compile(r"\\+(?:[ux][0-9a-fA-F]{0,3})?\Z")
 _WORD = re.compile(r"[^\W\d]+|-?\d+(?:\.\d+)?")
 _CONTENT_KEYS = ("content", "data", "result", "output", "value", "response", "body", "text")
+_OBJECT = re.compile(r"[A-Z]\w*\(\w+=|content=")
 _WRAPPER_DEPTH = 3
 _BOOKKEEPING = re.compile(
     r"^_?(?:(?:raw_|tool_)?(?:inputs?|args|arguments|kwargs)|meta(?:data)?|usage|metrics|origin)\b"
@@ -55,7 +56,7 @@ def cut_marker(text: str) -> re.Match[str] | None:
 def compare(raw: str, injected: str) -> Delivery:
     if raw == injected or raw.strip() == injected.strip():
         return "same"
-    if _is_framed(raw, injected):
+    if _is_framed(raw, injected) or _is_field_of_object(injected, raw):
         return "reformatted"
     returned, given = parse(raw), parse(injected)
     if returned == given:
@@ -80,6 +81,11 @@ def _is_framed(raw: str, injected: str) -> bool:
     if not _ANCHOR <= len(text) < len(injected):
         return False
     return text in injected or (_LINE_NUMBER.match(injected) is not None and text in _LINE_NUMBER.sub("", injected))
+
+
+def _is_field_of_object(injected: str, raw: str) -> bool:
+    """The recorder kept the repr of a framework's object, whose content is what the model was given."""
+    return _OBJECT.match(raw) is not None and any(f"{key}={injected!r}" in raw for key in _CONTENT_KEYS)
 
 
 def is_inside(raw: str, text: str) -> bool:

@@ -5,7 +5,7 @@ from typing import Generic, TypeVar
 from msgspec import Struct
 
 from .. import conventions
-from ..conventions.chat import REPLY_TOOLS, ChatReader, Request
+from ..conventions.chat import ChatReader, Request
 from ..conventions.readings import AgentCall, HarnessAct, ModelCall, Reading, Retrieval, ToolCall, fill
 from ..conventions.run_details import span_error
 from ..messages import Message
@@ -66,8 +66,8 @@ class Activity:
             self.models.append(Act(row, span, reading, above))
             return Setting(above.agent, above.agent_row, above.tool_row, row, above.tools_from)
         if isinstance(reading, ToolCall):
-            reading.name = reading.name or span.name.removeprefix("execute_tool ")
-            if reading.name in REPLY_TOOLS:
+            reading.name = reading.name or span.name.removeprefix("execute_tool ").removesuffix(".__call__")
+            if reading.name in self.chat.reply_tools:
                 self.roles[row] = "plumbing"
                 return above
             self.tools.append(Act(row, span, reading, above))

@@ -49,7 +49,9 @@ class Outline:
         if not calls:
             outputs = (act.reading.output for act in self._activity.agents if act.setting.tool_row is None)
             return next((output for output in outputs if output and not opens_a_container(output)), None)
-        if calls[-1].output is None and self._returned:  # the last reply may survive on an outer span
+        if (
+            calls[-1].output is None or self._calls[-1].reading.internal
+        ) and self._returned:  # the last reply may survive on an outer span
             return self._returned
         return next((step.reply for step in reversed(calls) if step.reply is not None), None)
 

@@ -36,10 +36,10 @@ def find_turns(exchanges: list[Exchange], uses: list[ToolUse], returned: Callabl
 
 
 def _not_the_harness(said: list[Message], exchange: Exchange, before: Exchange, heard: set[Message]) -> list[Message]:
-    """Frameworks prompt each agent in the user's role, and say the user's message again at a hand-off."""
+    """In the user's role, frameworks prompt each agent, add tagged notes, and repeat the question at a hand-off."""
     if exchange.previous is before:
         at_work = before.output is not None and bool(before.output.requests)
-        return [message for message in said if not (at_work and message in heard)]
+        return [message for message in said if not (at_work and (message in heard or message.text.startswith("<")))]
     # The next turn may go to another agent, with the reply in its history.
     answered = before.output is not None and not before.output.requests and before.output in exchange.added
     takes_over = answered and not heard.isdisjoint(exchange.context)
@@ -65,6 +65,8 @@ def _replies(turn: list[Exchange], returned: Callable[[], str | None]) -> list[E
     texts = [(e, e.output.text) for e in turn if e.output and e.output.text.strip() and not e.output.requests]
     if not texts or turn[0].act.reading.logged:
         return [exchange for exchange, _ in texts if not exchange.act.reading.internal]
+    if texts[-1][0].act.reading.internal:
+        return []
     given = returned() if len(texts) > 1 else None
     handed_back = [e for e, text in texts if given and text.strip() == given.strip()]
     last = handed_back[-1] if handed_back else texts[-1][0]

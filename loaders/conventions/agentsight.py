@@ -5,7 +5,8 @@ from typing import get_args
 from ..runs import SpanRole
 from ..spans import Event, Span
 from ..steps import HarnessAction
-from ..values import Json, as_int, as_text, first, text_of
+from ..values import Json, as_text, first, text_of
+from .call_details import read_count
 from .chat import ChatReader
 from .readings import AgentCall, Convention, HarnessAct, ModelCall, ToolCall
 
@@ -38,7 +39,7 @@ def _model(span: Span, _chat: ChatReader) -> ModelCall:
         resumes=as_text(attributes[RESUMES]) if RESUMES in attributes else None,
         partial=_flag(attributes, PARTIAL) or None,
         internal=_flag(attributes, INTERNAL) or None,
-        context_window=as_int(attributes.get(CONTEXT_WINDOW)),
+        context_window=read_count(attributes.get(CONTEXT_WINDOW)),
     )
 
 

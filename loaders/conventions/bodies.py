@@ -8,6 +8,7 @@ from .call_details import read_finish, read_sampling, read_tools, read_usage
 from .chat import ChatReader, Request
 from .parts import outside_langchain
 from .readings import ModelCall
+from .reprs import read_object
 
 Fields = dict[str, Json]
 
@@ -18,7 +19,9 @@ _MESSAGE_KEYS = ("role", "content", "parts", "tool_calls", "toolCalls", "type", 
 
 
 def read_bodies(sent: Json, answered: Json, chat: ChatReader) -> ModelCall:
-    sent, response = parse_if_text(sent), parse_if_text(answered)
+    sent, response = parse_if_text(sent), read_object(parse_if_text(answered))
+    if isinstance(whole := read_object(as_dict(sent).get("prompt")), dict):  # DSPy's request
+        sent = whole
     body, fields = as_dict(sent), as_dict(response)
     settings = as_dict(first(body, *_SETTINGS)) | body
     choice = _choice(fields)
@@ -69,6 +72,8 @@ def _output(answered: Json, response: Json, choice: Fields, chat: ChatReader) ->
         calls = all("role" not in as_dict(item) and "type" not in as_dict(item) for item in response)
         return chat.output({"tool_calls": response} if calls else response)
     if isinstance(response, dict):
+        if "messages" in response and "tools" in response:  # a request, which a method has prepared
+            return None
         inner = first(choice, "message", "output", "messages")
         inner = as_dict(inner).get("message", inner)  # Bedrock
         if isinstance(inner, (dict, list)) and inner:
@@ -76,7 +81,7 @@ def _output(answered: Json, response: Json, choice: Fields, chat: ChatReader) ->
         if "parts" in as_dict(choice.get("content")):  # Gemini
             return chat.output(choice["content"])
         if not choice.keys().isdisjoint(_MESSAGE_KEYS):
-            return chat.output(choice)
+            return chat.output({"content": choice.get("text")} | choice)
         if text := text_of(choice, "text", "completion", "output"):
             return chat.assistant(text, "", [])
         if choice is not response or not response.keys().isdisjoint(("usage", "usage_metadata", "error_code")):

@@ -19,6 +19,7 @@ _SAMPLING = {
     "stop_sequences": ("stop_sequences", "stopSequences", "stop"),
     "reasoning_effort": ("reasoning_effort", "reasoning.level", "reasoningEffort"),
 }
+_MOST_TOKENS = 10**12
 _UNSET: tuple[Json, ...] = (None, [], "[]", "")
 _FINISHES: dict[str, Finish] = {
     **dict.fromkeys(("stop", "end_turn", "completed", "complete"), "stop"),
@@ -52,16 +53,22 @@ def read_finish(reasons: Json) -> Finish | None:
     return _FINISHES.get(as_text(reason).lower().replace("-", "_"))
 
 
+def read_count(tokens: Json) -> int | None:
+    """None for a count that no call could have."""
+    count = as_int(tokens)
+    return count if count is not None and 0 <= count < _MOST_TOKENS else None
+
+
 def read_usage(
     input_tokens: Json, output_tokens: Json, cache_read: Json = None, cache_write: Json = None, reasoning: Json = None
 ) -> Usage | None:
-    given, written = as_int(input_tokens), as_int(output_tokens)
+    given, written = read_count(input_tokens), read_count(output_tokens)
     if given is None and written is None:
         return None
-    read, stored = as_int(cache_read) or 0, as_int(cache_write) or 0
+    read, stored = read_count(cache_read) or 0, read_count(cache_write) or 0
     if given is not None and read + stored > given:  # which proves that the input count left the cache out
         given += read + stored
-    return Usage(given, written, read, stored, as_int(reasoning) or 0)
+    return Usage(given, written, read, stored, read_count(reasoning) or 0)
 
 
 def read_tools(definitions: Json, chat: ChatReader) -> tuple[ToolDefinition, ...] | None:

@@ -10,6 +10,7 @@ from ..messages import Message, Role, ToolRequest
 from ..payloads import opens_a_container, parse, parse_if_text, parse_start
 from ..values import Json, as_dict, as_list, as_text, decode, encode, first
 from .parts import Parts
+from .reprs import read_object
 
 T = TypeVar("T")
 
@@ -37,6 +38,7 @@ class Request(msgspec.Struct, frozen=True):
 class ChatReader:
     def __init__(self) -> None:
         self.requested: set[str] = set()  # the names of the tools that a model has asked for
+        self.reply_tools = set(REPLY_TOOLS)
         self.informed: set[Message] = set()  # outputs that rest on a tool that the provider ran
         self._known: dict[Hashable, Any] = {}
         self._messages: dict[Hashable, Message] = {}
@@ -79,6 +81,8 @@ class ChatReader:
             return [message for item in value for message in self.messages(item, role)]
         if isinstance(value, str) and value.startswith("role="):  # the repr of a Pydantic model
             value = {key: _literal(text) for key, text in reversed(_REPR_FIELD.findall(value))}
+        elif isinstance(value, str):
+            value = read_object(value)
         if not isinstance(value, dict):
             return []
         parts = Parts(value, role)
@@ -132,7 +136,9 @@ class ChatReader:
         return self.intern(Message(role, text))
 
     def assistant(self, text: str, reasoning: str, requests: list[ToolRequest]) -> Message:
-        if len(requests) == 1 and requests[0].name in REPLY_TOOLS:
+        if len(requests) == 1 and requests[0].name == "submit" and as_dict(requests[0].arguments).keys() == {"answer"}:
+            self.reply_tools.add("submit")  # DSPy's; the name alone is too common
+        if len(requests) == 1 and requests[0].name in self.reply_tools:
             if requests[0].call_id:
                 self._reply_calls.add(requests[0].call_id)
             arguments = requests[0].arguments

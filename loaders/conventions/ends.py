@@ -17,7 +17,7 @@ _INPUTS = (
 _OUTPUTS = tuple(
     key.replace("input", "output").replace("Input", "Output").replace("prompt", "completion") for key in _INPUTS
 )
-_QUESTION = ("question", "query", "input", "prompt", "message", "task", "inputs", "args")
+_QUESTION = ("question", "query", "input", "prompt", "message", "task", "inputs", "input_args", "args")
 _ANSWER = ("final_answer", "answer", "final_output", "output", "response", "result", "raw", "text", "outputs")
 _LAYERS = 4
 

@@ -28,6 +28,7 @@ ACTIVITY_MARKS = (
     "mlflow.",
     "mcp.method.name",
     "gcp.vertex.agent.",
+    "haystack.",
     "span.type",
     "request_data",
 )

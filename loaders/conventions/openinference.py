@@ -25,6 +25,7 @@ _TOKENS = (
 )
 _RESPONSE_ID = re.compile(r'"id": ?"((?:chatcmpl-|resp_|msg_)[^"]+)"')
 _MARKED_FAILED = re.compile(r'"is_error": ?true')
+_HAND_OFF = "handoff to "  # in the OpenAI Agents SDK
 _HIDDEN = "__REDACTED__"
 
 
@@ -43,7 +44,7 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
     schemas = [item.get("tool.json_schema") for item in indexed(attributes, "llm.tools.")]
     response_id = _RESPONSE_ID.search(as_text(attributes.get("output.value")))
     outputs = indexed_messages(indexed(attributes, "llm.output_messages."), chat, _message)
-    return ModelCall(
+    call = ModelCall(
         model=text_of(attributes, "llm.request.model_name") or text_of(parameters, "model", "model_name"),
         snapshot=text_of(attributes, "llm.model_name"),
         provider=text_of(attributes, "llm.provider", "llm.system"),
@@ -58,6 +59,12 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
         cost=as_float(attributes.get("llm.cost.total")),
         agent=text_of(attributes, "agent.name") or langgraph.agent_name(_metadata(span)),
     )
+    if call.usage is None and not outputs:
+        answered = read_bodies(None, _shown(attributes.get("output.value")), chat)
+        call.output, call.usage, call.finish = answered.output, answered.usage, call.finish or answered.finish
+    if call.output and smolagents.wrote(span):
+        smolagents.take_answer_from_code(call, call.output, chat)
+    return call
 
 
 def _request(span: Span, chat: ChatReader) -> Request | None:
@@ -115,6 +122,8 @@ def _message(item: Item) -> dict[str, Json]:
 
 def _tool(span: Span, _chat: ChatReader) -> ToolCall:
     attributes = span.attributes
+    if span.name.startswith(_HAND_OFF) and "tool.name" not in attributes:  # its input and output name the two agents
+        return ToolCall(name="transfer_to_" + re.sub(r"\W", "_", span.name.removeprefix(_HAND_OFF)).lower())
     return ToolCall(
         name=text_of(attributes, "tool.name"),
         call_id=text_of(attributes, "tool.id", "tool_call.id") or text_of(_metadata(span), "lc_tool_call_id"),

@@ -59,7 +59,7 @@ class Parts:
             self.texts.append(as_text(part))
         elif isinstance(kind := part.get("type"), str):
             _READERS.get(kind, Parts.add_other)(self, part)
-        elif key := next((key for key in _UNTYPED if part.get(key)), None):  # Bedrock and Gemini
+        elif key := next((key for key in _UNTYPED if part.get(key)), None):  # Bedrock, Gemini and Haystack
             _UNTYPED[key](self, as_dict(part[key]))
         elif "text" in part or "content" in part:
             (self.add_reasoning if part.get("thought") else self.add_text)(part)
@@ -84,9 +84,13 @@ class Parts:
 
     def add_result(self, part: dict[str, Json]) -> None:
         text, said = unwrap_result(first(part, "response", "result", "output", "content"))
-        failed = bool(first(part, "is_error", "isError")) or "error" in (part.get("status"), said.get("status"))
-        name = as_text(first(part, "name", "toolName", "tool_name")) or None
-        self.results.append(Message("tool", text, call_id=_call_id(part), tool_name=name, failed=failed))
+        origin = as_dict(part.get("origin")) or part  # Haystack names the call there
+        failed = True in (first(part, "is_error", "isError"), part.get("error")) or "error" in (
+            part.get("status"),
+            said.get("status"),
+        )
+        name = as_text(first(origin, "name", "toolName", "tool_name")) or None
+        self.results.append(Message("tool", text, call_id=_call_id(origin), tool_name=name, failed=failed))
 
     def add_hosted(self, part: dict[str, Json]) -> None:
         self.hosted = True
@@ -145,8 +149,8 @@ _READERS: dict[str, Callable[[Parts, dict[str, Json]], None]] = {
     **dict.fromkeys(_RESULTS, Parts.add_result),
 }
 _UNTYPED: dict[str, Callable[[Parts, dict[str, Json]], None]] = {
-    **dict.fromkeys(("toolUse", "functionCall", "function_call"), Parts.add_request),
-    **dict.fromkeys(("toolResult", "functionResponse", "function_response"), Parts.add_result),
+    **dict.fromkeys(("toolUse", "functionCall", "function_call", "tool_call"), Parts.add_request),
+    **dict.fromkeys(("toolResult", "functionResponse", "function_response", "tool_call_result"), Parts.add_result),
     "reasoningContent": Parts.add_reasoning,
 }
 

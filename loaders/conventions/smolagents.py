@@ -1,12 +1,16 @@
 """smolagents writes tool calls and their results into the history as prose, with no ids on the results."""
 
+import re
+
 from ..messages import Message
 from ..payloads import parse
 from ..spans import Span
 from ..values import Json, as_dict, as_list, as_text
 from .chat import ChatReader
+from .readings import ModelCall
 
 _CALLS = "Calling tools:\n"
+_FINAL_ANSWER = re.compile(r"^[ \t]*final_answer\((?:answer=)?(.*)\)", re.MULTILINE | re.DOTALL)
 
 
 def wrote(span: Span) -> bool:
@@ -24,6 +28,16 @@ def messages(history: list[dict[str, Json]], chat: ChatReader) -> list[Message]:
         read += chat.once((role, text, calls), lambda role=role, text=text, calls=calls: _read(role, text, calls, chat))
         calls = text if role == "tool-call" else ""
     return read
+
+
+def take_answer_from_code(call: ModelCall, output: Message, chat: ChatReader) -> None:
+    """A code agent replies by calling `final_answer`. Only a literal there is the model's own statement."""
+    if ending := _FINAL_ANSWER.search(output.text):
+        literals = as_list(parse(f"[{ending[1]}]"))
+        if len(literals) == 1:
+            call.output = chat.assistant(as_text(literals[0]), output.text, [])
+        else:
+            call.internal = True
 
 
 def _text(content: Json) -> str:

@@ -1,12 +1,12 @@
 """Taking a tool's arguments and result out of what frameworks wrap them in."""
 
 from ..payloads import opens_a_container, parse, parse_if_text
-from ..values import Json, as_dict, as_text
+from ..values import Json, as_dict, as_list, as_text
 
 _TYPED_VALUES = ("json", "text", "content", "error-text", "error-json")
 _BLOCK_KEYS = {"type", "text", "json", "annotations", "meta", "_meta", "id", "cache_control"}
 _MCP_KEYS = {"content", "isError", "is_error", "structuredContent", "structured_content", "_meta", "meta"}
-_WRAPPER_HINTS = ("content", "text", "output", "value", "json", "function_result", "response")
+_WRAPPER_HINTS = ("content", "text", "output", "value", "json", "function_result", "response", "update")
 
 
 def unwrap_arguments(arguments: Json) -> Json:
@@ -17,8 +17,8 @@ def unwrap_arguments(arguments: Json) -> Json:
         return arguments.get("inputs") or parse_if_text(arguments["input_str"])
     if arguments.keys() == {"tool_name", "arguments"}:  # OpenLLMetry's MCP client
         return arguments["arguments"]
-    if "args" in arguments and isinstance(arguments.get("kwargs"), dict):  # a Python call
-        return arguments["kwargs"] or arguments["args"] or {}
+    if isinstance(arguments.get("kwargs"), dict) and ("args" in arguments or len(arguments) == 1):  # a Python call
+        return arguments["kwargs"] or arguments.get("args") or {}
     return arguments
 
 
@@ -44,6 +44,8 @@ def _inside(value: Json, said: dict[str, Json]) -> Json:
         return value
     if value.keys() == {"output", "kwargs"}:  # OpenLLMetry
         return value["output"]
+    if "goto" in value and (messages := as_list(as_dict(value.get("update")).get("messages"))):  # LangGraph's Command
+        return messages[-1]
     message = as_dict(value.get("kwargs") if "lc" in value else value.get("data", value))
     if "tool_call_id" in message and "content" in message:  # LangChain's ToolMessage
         said.update(tool_call_id=message["tool_call_id"], status=message.get("status"))

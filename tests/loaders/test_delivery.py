@@ -83,3 +83,18 @@ def test_a_name_in_code_is_no_marker(code):
 @pytest.mark.parametrize("text", ["[cut off]", "Output too large (48.8KB). Saved."])
 def test_a_marker_may_be_of_several_words(text):
     assert cut_marker(text)
+
+
+@pytest.mark.parametrize(
+    "raw",
+    [
+        '{"payload": {"body": {"fee": 12}}, "echo": {"fee": 12}, "tool_input": {"id": "V-1"}, "duration_ms": 3}',
+        """ToolReply(tool='fees', content='{"fee": 12}', took=0.3)""",
+    ],
+)
+def test_a_wrapper_that_we_do_not_know_is_no_cut(raw):
+    assert compare(raw, '{"fee": 12}') == "reformatted"
+
+
+def test_one_field_of_a_result_with_other_data_is_a_cut():
+    assert compare('{"visit": {"fee": 12}, "insurer": {"name": "AOK"}}', '{"fee": 12}') == "cut"

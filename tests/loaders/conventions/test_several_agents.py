@@ -129,3 +129,19 @@ def test_twin_records_of_a_call_are_one_though_only_one_has_call_ids():
     )
     run = assemble("t", twins, source="test")
     assert (len(run.model_steps), [step.call_id for step in run.tool_steps]) == (1, ["c1"])
+
+
+def test_an_agent_with_tools_whose_history_is_wiped_between_turns_has_lost_it():
+    run = Script().user("I am 55120").call("lookup", {}, "yes").reply("Yes.").forget().user("Order").reply("Who?").run()
+    assert [step.text for step in run.user_steps] == ["I am 55120", "Order"]
+    assert (run.model_steps[-1].thread, len(run.model_steps[-1].removed)) == (0, 3)
+
+
+def test_what_a_code_agent_computes_for_its_answer_is_not_the_model_s_statement():
+    script = Script(attributes={"final_result": "12"})
+    output = {"llm.output_messages.0.message.role": "assistant", "openinference.span.kind": "LLM"}
+    script.span(
+        "generate", output | {"llm.output_messages.0.message.content": "final_answer(a + b)"}, scope="smolagents"
+    )
+    run = script.run()
+    assert (run.model_steps[0].reply, run.answer) == (None, "12")

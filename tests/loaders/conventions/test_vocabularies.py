@@ -278,3 +278,8 @@ def test_google_s_log_records_hold_gemini_s_own_messages():
 
 def test_langfuse_s_sdk_writes_each_key_of_the_metadata_as_json():
     assert run_of(langfuse("generation", "chat", "Hi", "Hello.", **{"metadata.lc_agent_name": '"desk"'})).name == "desk"
+
+
+@pytest.mark.parametrize("count", [-1, 10**400])
+def test_a_token_count_that_cannot_be_is_not_recorded(count):
+    assert run_of(("chat", {"gen_ai.operation.name": "chat", "gen_ai.usage.input_tokens": count})).input_tokens is None
