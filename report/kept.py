@@ -27,8 +27,10 @@ def find_loss(whole: Outline, part: str) -> Loss | None:
     """None unless the part is the start of the whole, its end, or both."""
     marker = cut_marker(part)
     before = part[: marker.start()] if marker else part
-    head = _letters(before)
-    first, used = _rows_matched(whole, range(len(whole)), head)
+    verbatim, offset = whole.rows_before(Prefix.similarity(whole.source, before))
+    head = _letters(before[offset:])
+    matched, used = _rows_matched(whole, range(verbatim, len(whole)), head)
+    first = verbatim + matched
     if first == len(whole):
         return None
     in_row = Prefix.similarity(head[used:], _letters(whole.written(first)))

@@ -6,6 +6,7 @@ so JSON that was cut off is laid out like the rest, and no character of it is le
 
 import re
 from array import array
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import chain
 from string import ascii_letters, digits
@@ -51,6 +52,11 @@ class Outline:
 
     def written(self, index: int) -> str:
         return self.source[self._starts[index] : self._ends[index]]
+
+    def rows_before(self, offset: int) -> tuple[int, int]:
+        """How many rows end before a place in the source, and where the last of them ends."""
+        count = bisect_left(self._ends, offset)
+        return count, self._ends[count - 1] if count else 0
 
     def depth(self, index: int) -> int:
         return self._depths[index]

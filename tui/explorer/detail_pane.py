@@ -5,11 +5,13 @@ from functools import cached_property, lru_cache, partial
 
 from msgspec.structs import replace
 
-from ...report.page import UNFOLD, Page
+from ...report.page import UNFOLD, Page, Section, remark
 from ...report.pages.view import Detail, View
 from ...report.story import Entry, Story
 from ..background import Background
 from ..widgets.text_pane import TextPane
+
+OPENING = Page((), [Section((), [remark("Opening…")])])
 
 _PAGES_KEPT = 8
 
@@ -31,6 +33,8 @@ class DetailPane(TextPane):
     def describe(self, story: Story, entry: Entry, view: View, *, in_place: bool = False) -> None:
         if self._subject and self._subject[0] is not story:
             self._build.cache_clear()
+        if self._subject is None:
+            self.show(OPENING)
         self._subject, self.view = (story, entry), view
         self._is_another |= not in_place
         self.work.submit(partial(self._build, story, entry, view), self._show, for_key=not in_place)

@@ -20,7 +20,7 @@ from ..background import Background
 from ..crash import failure_message
 from ..widgets.pane import Pane
 from ..widgets.text_pane import TextPane
-from .detail_pane import DetailPane
+from .detail_pane import OPENING, DetailPane
 from .story_tree import StoryTree
 
 
@@ -58,6 +58,8 @@ class OpenRun:
             self.work.cancel()
             self._clear()
         elif before is None or before.id != summary.id:
+            if self.story is None:
+                self.cause.show(OPENING)
             self.reload(for_key=for_key)
         elif before.revision != summary.revision or (self.wanted and self.wanted.run_id == summary.id):
             self.work.when_idle(self.reload)

@@ -239,7 +239,9 @@ class ExplorerScreen(PaneScreen):
     @property
     def _lists_runs(self) -> bool:
         """A single saved run needs no list."""
-        return self.session.live or len(self.runs.items) != 1 or bool(self.runs.terms or self.runs.snapshot.progress)
+        progress = self.runs.snapshot.progress
+        may_grow = self.session.live or (progress is not None and progress.stage != "analysing")
+        return may_grow or len(self.runs.items) != 1 or bool(self.runs.terms)
 
     def _open_selected(self, by_user: bool) -> None:
         self.run.open(self.runs.current, for_key=by_user)
