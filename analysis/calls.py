@@ -1,7 +1,6 @@
 """A tool step as the rules see it: its result parsed once, and what that says of the call."""
 
-from functools import cached_property
-
+from ..loaders.caching import cached_property
 from ..loaders.payloads import expand, parse
 from ..loaders.steps import ToolStep
 from ..loaders.values import Json, encode

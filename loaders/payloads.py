@@ -8,9 +8,12 @@ from .values import Json, decode, encode
 Scalar = bool | int | float | str | None
 
 _DEEPEST = 200
-_OPENS_A_CONTAINER = re.compile(r"\s*[\[{]")
+_LITERAL = re.compile(r"null|true|false|None|True|False|-?\d[\d.eE+-]*")
+_PLAIN_STRING = r"""(?:'[^'"\\\x00-\x1f]*+'|"[^'"\\\x00-\x1f]*+")"""
 _REPR_TOKEN = re.compile(
-    r"""'(?P<single>(?:[^'\\]++|\\.)*+)(?P<single_end>'|\\?\Z)
+    # Most of a text needs only its quotes changed, and is taken in long stretches.
+    rf"""(?P<plain>{_PLAIN_STRING}(?:{_PLAIN_STRING}|[ :.\[\]{{}}a-z]++|,(?!\))|-?\d++(?!:))*+)
+      | '(?P<single>(?:[^'\\]++|\\.)*+)(?P<single_end>'|\\?\Z)
       | "(?P<double>(?:[^"\\]++|\\.)*+)(?P<double_end>"|\\?\Z)
       | (?P<key>(?<![\d.])-?\d++)(?=:)
       | True | False | None | \( | ,?\)""",
@@ -22,7 +25,7 @@ _SHORT_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"
 
 
 def opens_a_container(text: str) -> bool:
-    return _OPENS_A_CONTAINER.match(text) is not None
+    return text.lstrip()[:1] in ("[", "{")
 
 
 def parse(text: str) -> Json:
@@ -104,7 +107,7 @@ def _unescape_one(match: re.Match[str]) -> str:
 
 
 def _is_literal(text: str) -> bool:
-    return len(text) < 40 and re.fullmatch(r"null|true|false|None|True|False|-?\d[\d.eE+-]*", text.strip()) is not None
+    return len(text) < 40 and _LITERAL.fullmatch(text.strip()) is not None
 
 
 def _repr_as_json(text: str) -> str:
@@ -112,6 +115,8 @@ def _repr_as_json(text: str) -> str:
 
 
 def _token_as_json(match: re.Match[str]) -> str:
+    if plain := match["plain"]:
+        return plain.replace("'", '"')
     if match["key"]:
         return f'"{match["key"]}"'
     if not match.lastgroup:

@@ -11,11 +11,15 @@ if TYPE_CHECKING:
 else:
     Json = Any  # msgspec cannot follow a recursive alias
 
+_decode = msgspec.json.Decoder().decode
+_encode = msgspec.json.Encoder().encode
+_encode_sorted = msgspec.json.Encoder(order="sorted").encode
+
 
 def decode(data: bytes | str | memoryview) -> Json:
     """Parse JSON, or raise ValueError."""
     try:
-        return msgspec.json.decode(data)
+        return _decode(data)
     except RecursionError:
         raise ValueError("JSON is nested too deeply") from None
     except ValueError:
@@ -37,7 +41,7 @@ def _finite(digits: str) -> float | str:
 
 
 def encode(value: Json, *, sort_keys: bool = False) -> str:
-    return msgspec.json.encode(value, order="sorted" if sort_keys else None).decode()
+    return (_encode_sorted if sort_keys else _encode)(value).decode()
 
 
 def as_dict(value: Json) -> dict[str, Json]:
@@ -56,21 +60,21 @@ def as_text(value: Json) -> str:
 
 
 def as_int(value: Json) -> int | None:
-    if isinstance(value, bool) or not isinstance(value, (int, float, str)):
+    if value is None or isinstance(value, (bool, list, dict)):
         return None
     try:
         return int(value)
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, TypeError):
         number = as_float(value)
         return None if number is None else int(number)
 
 
 def as_float(value: Json) -> float | None:
-    if isinstance(value, bool) or not isinstance(value, (int, float, str)):
+    if value is None or isinstance(value, (bool, list, dict)):
         return None
     try:
         number = float(value)
-    except (ValueError, OverflowError):
+    except (ValueError, OverflowError, TypeError):
         return None
     return number if math.isfinite(number) else None
 
@@ -78,11 +82,14 @@ def as_float(value: Json) -> float | None:
 def first(values: dict[str, Json], *keys: str) -> Json:
     """The value of the first key that has one."""
     for key in keys:
-        if (value := values.get(key)) is not None:
+        if key in values and (value := values[key]) is not None:
             return value
     return None
 
 
 def text_of(values: dict[str, Json], *keys: str) -> str | None:
     """The value of the first key that has one, as text that is not empty."""
-    return as_text(first(values, *keys)) or None
+    for key in keys:
+        if key in values and (value := values[key]) is not None:
+            return as_text(value) or None
+    return None

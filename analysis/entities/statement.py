@@ -2,9 +2,9 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Literal
 
+from ...loaders.caching import cached_property
 from ..wording import Phrases
 from .reading import read_prose
 from .reading.entity import Day, Entity, lazy

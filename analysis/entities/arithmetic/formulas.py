@@ -28,9 +28,12 @@ def pairs(terms: Sequence[Term]) -> list[Term]:
     return differences(terms) + [(a[0] + b[0], SUM, (a, b)) for a, b in combinations(terms, 2)]
 
 
-def across(terms: Sequence[Term], others: Sequence[Term]) -> list[Term]:
-    both = [(a, b) for a in terms for b in others if a[0] != b[0]]
-    return [difference(a, b) for a, b in both] + [(a[0] + b[0], SUM, (a, b)) for a, b in both]
+def across(terms: Sequence[Term], others: Sequence[Term], between: tuple[float, float]) -> list[Term]:
+    """The differences and then the sums of one of each, as far as they lie between the bounds."""
+    low, high = between
+    mine, theirs = [(a[0], a) for a in terms], [(b[0], b) for b in others]
+    found = [difference(a, b) for x, a in mine for y, b in theirs if low <= abs(x - y) <= high and x != y]
+    return found + [(x + y, SUM, (a, b)) for x, a in mine for y, b in theirs if low <= x + y <= high and x != y]
 
 
 def runs(terms: Sequence[Term]) -> list[Term]:

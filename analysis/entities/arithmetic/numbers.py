@@ -35,7 +35,7 @@ def derive_number(workings: Workings, intervals: Sequence[Term], *, only_evident
             is_short = number.value / target.grain < 5000 and (target.grain >= 0.1 or number.kind != "amount")
             is_itemised = len(workings.sentence) > 3  # its parts are at hand, and they did not give it
             chance = _CHANCE_IF_ANNOUNCED_AND_SHORT if is_short and not is_itemised else _CHANCE_IF_ANNOUNCED
-        term = search(target, _families(workings), chance)
+        term = search(target, _families(workings, target), chance)
         if term and any(each.start < 0 for each in operands_of(term)) and _is_slip(number, workings.pool.operands):
             return None
     if term is None:
@@ -107,7 +107,7 @@ def _conversions(workings: Workings, unit: Unit) -> Iterator[list[Term]]:
         yield guessed_conversions(operands, workings.number)
 
 
-def _families(workings: Workings) -> Iterator[list[Term]]:
+def _families(workings: Workings, target: Target) -> Iterator[list[Term]]:
     number, stated, pool = workings.number, workings.stated, workings.pool
     yield formulas.differences(workings.addends(stated))
     if number.unit is None and number.step < 1:
@@ -121,6 +121,6 @@ def _families(workings: Workings) -> Iterator[list[Term]]:
         yield formulas.percentages(formulas.alone(distinct([*stated, *pool.operands])[:30]))
         yield formulas.shares([formulas.total(formulas.alone(column)) for column in pool.columns if len(column) > 1])
     elif workings.can_be_a_sum:
-        yield from totals(workings)
+        yield from totals(workings, target.neighbourhood)
     else:
         yield formulas.differences(workings.addends(distinct(pool.operands)[:30]))

@@ -1,9 +1,9 @@
 """The numbers that a formula may use: those that the model has stated with support, and those of recent data."""
 
 from collections import deque
-from functools import cached_property
 from itertools import combinations, islice
 
+from ....loaders.caching import cached_property
 from ...wording import Phrases
 from ..claims import Mention
 from ..evidence.index import Index

@@ -31,6 +31,12 @@ class Target(Struct, frozen=True):
     high: float
     grain: float  # the distance between numbers that are as round as this one
 
+    @property
+    def neighbourhood(self) -> tuple[float, float]:
+        """A search looks at no result outside these bounds, so a large family need not hold any."""
+        reach = max(self.value / 4, 25 * self.grain, min(200 * self.grain, 2))
+        return max(self.value - reach, 0), self.value + reach
+
 
 class Derivation(Struct, frozen=True):
     formula: str
@@ -45,8 +51,7 @@ def search(target: Target, families: Iterable[list[Term]], budget: float) -> Ter
     cannot pay for is passed over, so a wrong number is explained with a chance of at most `budget`.
     """
     value, grain = target.value, target.grain
-    reach = max(value / 4, 25 * grain, min(200 * grain, 2))
-    first, last = max(value - reach, 0), value + reach
+    first, last = target.neighbourhood
     below, above = value - target.low, target.high - value
     covered: set[int] = set()
     for family in families:

@@ -27,7 +27,7 @@ from .workings import Workings, distinct
 _COUNTED = lazy(r"(?<![\w.-])(\d+) +([^\W\d]{3,}?)s?\b")
 
 
-def totals(workings: Workings) -> Iterator[list[Term]]:
+def totals(workings: Workings, near: tuple[float, float]) -> Iterator[list[Term]]:
     pool, items, columns = workings.pool, workings.line_items, workings.column_sums
     stated = workings.addends(workings.stated)
     wholes = runs(stated) + runs(items)
@@ -35,43 +35,43 @@ def totals(workings: Workings) -> Iterator[list[Term]]:
     earlier = [each.term for each in islice(reversed(workings.memory.derived.values()), 3) if each.term]
     yield [term for each in earlier for term in corrections(each, workings.stated)]
     yield columns + pool.row_products
-    yield across([total(items)], columns) if len(items) > 1 else []
+    yield across([total(items)], columns, near) if len(items) > 1 else []
 
     known = distinct([*workings.stated, *workings.memory.operands])
     said, counts = workings.addends(known)[:20], _counts(workings, known)
     rates = [each for each in distinct([*known, *pool.operands]) if _is_rate(each)][:4]
     yield products(stated, counts)
     yield pairs(said)
-    yield across(stated, columns)
-    yield from _orders(workings, rates, spare=0)
+    yield across(stated, columns, near)
+    yield from _orders(workings, rates, near, spare=0)
     yield _named_order(workings)
     yield products(differences(stated) + wholes, counts)
     yield with_rates(stated + wholes + items, rates)
 
     kindred = _kindred(workings, known)
-    yield across([*stated, total(items)] if len(items) > 1 else stated, kindred)
-    yield across(said, kindred)
+    yield across([*stated, total(items)] if len(items) > 1 else stated, kindred, near)
+    yield across(said, kindred, near)
     yield products(said + kindred, counts)
     yield products(kindred[:12], _two_counts(counts))
     yield with_rates(said + kindred[:20] + columns, rates)
-    yield from _orders(workings, rates, spare=2)
+    yield from _orders(workings, rates, near, spare=2)
     yield subsets(items[:9])
     yield balances(items[:7])
-    yield across(said, columns + products(said, counts))
+    yield across(said, columns + products(said, counts), near)
     yield from (subsets(workings.addends(column)) for column in pool.columns[:12] if len(column) <= 8)
     yield pairs(kindred[:40])
-    yield across(stated, differences(kindred[:20]))
-    yield across(with_rates(stated + wholes[:10] + items, rates), stated)
+    yield across(stated, differences(kindred[:20]), near)
+    yield across(with_rates(stated + wholes[:10] + items, rates), stated, near)
     yield subsets(said[:8])
     yield balances(said[:8])
 
     # Where it is known which fields hold such values, a seat count is not added to a price.
     data = kindred or workings.addends(distinct(pool.operands))
-    yield across(said, data[:100])
+    yield across(said, data[:100], near)
     yield pairs(data[:50])
     yield products(data[:40], workings.factors([*known, *pool.operands])[:20]) + with_rates(data[:40], rates)
     yield quotients(data[:40] + columns, counts)
-    yield across(products(data[:12], counts), data[:12])
+    yield across(products(data[:12], counts), data[:12], near)
 
 
 def _is_rate(operand: Operand) -> bool:
@@ -115,7 +115,7 @@ def _is_answer(operand: Operand) -> bool:
     return operand.cell is not None and operand.cell.offset == 0 and operand.cell.text == operand.text
 
 
-def _orders(workings: Workings, rates: list[Operand], spare: int) -> Iterator[list[Term]]:
+def _orders(workings: Workings, rates: list[Operand], near: tuple[float, float], spare: int) -> Iterator[list[Term]]:
     """A total whose parts the reply leaves out: the user's quantities at the data's prices, and any extras.
 
     `spare` is how many of a field's values may go unused, as when a price was looked up twice.
@@ -140,7 +140,7 @@ def _orders(workings: Workings, rates: list[Operand], spare: int) -> Iterator[li
     yield goods
     yield (with_extra := [total([term, extra]) for term in goods for extra in extras])
     yield (rated := with_rates(goods, rates))
-    yield across(goods + rated[:40], extras)
+    yield across(goods + rated[:40], extras, near)
     yield with_rates(with_extra[:60], rates)
 
 

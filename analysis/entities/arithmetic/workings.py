@@ -1,8 +1,8 @@
 """The part that each nearby number can play in a formula for one number of a reply."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
+from ....loaders.caching import cached_property
 from ..reading.entity import Quantity, lazy
 from ..reading.units import PERCENT
 from ..statement import Statement

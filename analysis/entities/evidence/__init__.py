@@ -1,8 +1,9 @@
 """What each of a run's threads has been given so far."""
 
 from collections import deque
-from functools import cached_property
+from functools import lru_cache
 
+from ....loaders.caching import cached_property
 from ....loaders.messages import Message, Role, ToolDefinition
 from ....loaders.runs import Run
 from ....loaders.steps import HarnessStep, ModelStep, RetrievalStep, Step, ToolStep, UserStep
@@ -14,6 +15,7 @@ from .index import Index
 from .passages import Origin, Passage
 
 _MEDIA = lazy(r"\[(?:input_)?(?:image|image_url|audio|blob|uri|file|binary|document)\]")
+_LONGEST_SHARED = 50_000  # characters
 
 
 class Evidence:
@@ -84,7 +86,7 @@ class Witness:
         passages = evidence.seen.passages
         if new := [tool for tool in step.tools or () if tool.name not in evidence.tools]:
             evidence.tools.update(tool.name for tool in new)
-            passages.append(Passage(Origin(step.index, "system", role="system"), _definitions(new)))
+            passages.append(_instructions(step.index, _definitions(new)))
         calls = {call.injected: call for call in self._undelivered.pop(step.index, ())}
         for message in step.added:
             if message.text:
@@ -112,7 +114,8 @@ class Witness:
         if text in evidence.texts and origin.place in ("history", "system"):
             return
         evidence.texts.add(text)
-        evidence.seen.passages.append(Passage(origin, text))
+        is_instruction = origin.place == "system"
+        evidence.seen.passages.append(_instructions(step.index, text) if is_instruction else Passage(origin, text))
         if message.role != "system" and "[" in text and _MEDIA().search(text):
             evidence.gap = "the model was also given an image or a file"
 
@@ -132,6 +135,17 @@ def _result_of(call: ToolStep) -> Origin:
     return Origin(call.index, "result", call, as_text(call.arguments))
 
 
+def _instructions(step: int, text: str) -> Passage:
+    """A service's runs share their system prompt and their tools, which are therefore taken apart once."""
+    return (_shared_passage if len(text) <= _LONGEST_SHARED else _system_passage)(step, text)
+
+
+def _system_passage(step: int, text: str) -> Passage:
+    return Passage(Origin(step, "system", role="system"), text)
+
+
+_shared_passage = lru_cache(maxsize=32)(_system_passage)
+
+
 def _definitions(tools: list[ToolDefinition]) -> str:
-    """As lines of text, which are the same from run to run and so are read once."""
     return "\n".join(f"{tool.name}: {tool.description}\n{tool.name}: {as_text(tool.parameters)}" for tool in tools)

@@ -3,10 +3,11 @@
 import csv
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from msgspec import Struct
 
+from ....loaders.caching import cached_property
 from ....loaders.messages import Role
 from ....loaders.payloads import opens_a_container, parse, unescape
 from ....loaders.steps import ToolStep

@@ -27,8 +27,10 @@ _ANYWHERE = (
     r"(?:(?<=\d)/|\bout of )(?:5|10)(?= stars|[.,)](?!\d))",  # a rating's scale
     r"U\+[\dA-F]{4,6}|\b100% (?:sure|certain)|\b24/7\b|\b\d\d\d0'?s\b",  # a code point, and figures of speech
 )
+# Each of those starts at a sign or a digit, or at a word before a number. Most places fail this one cheap test.
+_MAY_START = r"(?=[^A-Za-z ,.]|U\+|(?<![A-Za-z])[A-Za-z]++ (?:[~\d]|of \d))"
 _NUMBERING = lazy(
-    rf"^(?P<marks>[ \t>#*|(（-]*+)(?:{'|'.join(_AT_LINE_START)})|(?<![A-Za-z](?=[a-z]))(?:{'|'.join(_ANYWHERE)})",
+    rf"^(?P<marks>[ \t>#*|(（-]*+)(?:{'|'.join(_AT_LINE_START)})|{_MAY_START}(?:{'|'.join(_ANYWHERE)})",
     re.MULTILINE,
 )
 _TITLE = lazy(r"^#+ .*|\*\*[^*\n]{1,80}(?::\*\*|\*\*:)|^\*\*[^*\n]{1,80}\*\*$", re.MULTILINE)
