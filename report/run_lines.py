@@ -13,6 +13,8 @@ from .lines import Line, Piece, joined, line
 from .run_text import short_id
 from .safe import one_line
 
+_ROOMY = 70
+
 
 class Order(Struct, frozen=True):
     key: Callable[[RunSummary], float]
@@ -33,9 +35,9 @@ ORDERS = {
 }
 
 
-def run_line(run: RunSummary, *, now_ns: int, marked: bool = False, measure: str = "") -> Line:
+def run_line(run: RunSummary, *, now_ns: int, marked: bool = False, measure: str = "", width: int = 0) -> Line:
     """`measure` stands in the time's place."""
-    when = measure.rjust(7) if measure else _when(run.start_ns, now_ns)
+    when = measure.rjust(7) if measure else _when(run.start_ns, now_ns, width)
     return joined(
         " ",
         [
@@ -47,10 +49,12 @@ def run_line(run: RunSummary, *, now_ns: int, marked: bool = False, measure: str
     )
 
 
-def _when(time_ns: int, now_ns: int) -> str:
-    """The time today, the day and the time this year, and otherwise the date."""
+def _when(time_ns: int, now_ns: int, width: int) -> str:
+    """The time today and the day too this year. Of an older run, the time is shown where there is room."""
     then, now = units.clock(time_ns), units.clock(now_ns)
-    return then[11:16] if then[:10] == now[:10] else then[5:16] if then[:4] == now[:4] else then[:10]
+    if then[:4] != now[:4]:
+        return then[: 16 if width >= _ROOMY else 10]
+    return then[11:16] if then[:10] == now[:10] else then[5:16]
 
 
 def status_glyph(run: RunSummary) -> Piece:

@@ -9,13 +9,14 @@ from ..analysis.diagnosis import Diagnosis
 from ..analysis.entities.claims import Claim
 from ..analysis.finding import Finding, Hypothesis
 from ..loaders.runs import Evaluation, Node
-from ..loaders.steps import HarnessStep, Step, ToolStep, UserStep
+from ..loaders.steps import HarnessStep, ModelStep, Step, ToolStep, UserStep
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 # A run with several turns and more rows than this opens with its turns folded.
 _LONG_SESSION = 40
+_RECENT_STEPS = 10
 
 
 class Entry(Struct, eq=False):
@@ -96,13 +97,16 @@ class Story:
         return self.locate(cause.step, cause.span_id), next(iter(findings), None)
 
     def opening(self) -> tuple[Entry, Finding | None]:
-        """Where to look first: the likeliest cause, or else an alarm, the answer or the latest step."""
+        """Where to look first: the likeliest cause, or else an alarm, the answer, a call that hangs or the latest step."""
         if self.diagnosis.hypotheses:
             return self.place_of(self.diagnosis.hypotheses[0])
         if alarm := next((finding for finding in self.diagnosis.findings if finding.is_alarm), None):
             return self.entry_of(alarm), alarm
-        replies = [step for step in self.run.model_steps if step.reply and self.run.status != "running"]
-        return self.locate(next((step.index for step in reversed(replies or self.run.steps)), None)), None
+        if self.run.status == "complete":
+            telling = [step for step in self.run.steps if isinstance(step, ModelStep) and step.reply]
+        else:
+            telling = [step for step in self.run.steps[-_RECENT_STEPS:] if step.end_ns is None]
+        return self.locate(next((step.index for step in reversed(telling or self.run.steps)), None)), None
 
     def _branches(self, plumbing: bool) -> tuple[Entry, dict[Entry, list[Entry]]]:
         steps = _grouped(self.run.steps, lambda step: step.span_id)

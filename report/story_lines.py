@@ -45,7 +45,7 @@ def _marks(story: Story, entry: Entry, folded: bool) -> Line:
     return joined(
         " ",
         [
-            badges(finding for finding in findings if finding.is_alarm or not folded),
+            badges(one for one in findings if one.is_alarm or not (folded or one.kind == "recording_gap")),
             line((glyph(echo), echo.severity)) if echo else (),
             line(("✗ failed", "lost")) if failed and not says_so else (),
             line(("✎ write", "accent")) if step and step.index in story.writes else (),

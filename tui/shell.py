@@ -89,7 +89,7 @@ class Shell(App[None], inherit_bindings=False):
             await super().on_event(event)
 
     def on_mount(self) -> None:
-        self.app_resume_signal.subscribe(self, lambda _: self.do_redraw())
+        self.app_resume_signal.subscribe(self, self._resumed)  # pyright: ignore[reportUnknownMemberType]
 
     def on_resize(self) -> None:
         self._last_sent = ""
@@ -113,6 +113,9 @@ class Shell(App[None], inherit_bindings=False):
 
     def do_quit(self) -> None:
         self.exit()
+
+    def _resumed(self, _: object) -> None:
+        self.do_redraw()
 
     def _end(self, status: int) -> None:
         if self._loop is None:
@@ -150,7 +153,7 @@ class Shell(App[None], inherit_bindings=False):
         if isinstance(renderable, CompositorUpdate) and not self._batch_count and self._running:
             before, self._last_sent = self._last_sent, renderable.render_segments(self.console)
             renderable = None if self._last_sent == before else renderable
-        super()._display(screen, renderable)
+        super()._display(screen, renderable)  # pyright: ignore[reportUnknownMemberType]
 
     def _handle_exception(self, error: Exception) -> None:
         # Textual would print every frame's variables, and so the traces.

@@ -64,8 +64,12 @@ def _quiet(story: Story, diff_key: str) -> Iterator[Row]:
     run, fields = story.run, story.diagnosis.rests_on
     if not run.has_activity:
         yield remark("This run has no model or tool step, so nothing was checked.")
+    elif run.lacks("no_content"):
+        yield remark("Little could be checked.")
     elif run.status == "running" and not fields:
         yield remark("So far. The run is still going.")
+    elif run.status == "incomplete" and not fields:
+        yield remark("The recording ends before the run does.")
     else:
         advice = (
             f"A plausible wrong record leaves no sign: press {diff_key} to diff with a good run, or use --reference."

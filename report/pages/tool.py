@@ -19,7 +19,7 @@ from .view import View
 
 _INJECTED: dict[Delivery, Line] = {
     "same": heading("Injected: the model saw", "the same"),
-    "reformatted": heading("Injected: the model saw", "the same data"),
+    "reformatted": heading("Injected: the model saw", "same data"),
     "cut": line(("Injected: the model saw ", "heading"), ("a part", "error")),
     "changed": line(("Injected: the model saw ", "heading"), ("other data", "warning")),
     "never": line(("Injected: the model saw ", "heading"), ("nothing", "error")),
@@ -109,7 +109,8 @@ def _add_earlier(draft: Draft, story: Story, step: ToolStep, view: View) -> None
 
 def _earlier_call(story: Story, step: ToolStep, finding: Finding) -> ToolStep | None:
     turns = [turn for turn in story.diagnosis.conversation.earlier if turn.id == finding.related_run]
-    steps: list[Step] = [call for turn in turns for call in turn.tool_steps]
+    steps: list[Step] = list(story.run.earlier_calls) if finding.kind == "inconsistent_result" else []
+    steps += [call for turn in turns for call in turn.tool_steps]
     steps += [story.run.steps[index] for index in finding.related_steps if 0 <= index < step.index]
     calls = [one for one in reversed(steps) if isinstance(one, ToolStep) and one.name == step.name]
     return max(calls, key=lambda one: one.arguments == step.arguments, default=None)

@@ -75,7 +75,7 @@ def _whereabouts(run: Run, mention: Mention) -> str:
     return {
         "user": "the user's message",
         "system": "the system prompt",
-        "history": f"an earlier turn{field}",
+        "history": f"the prompt's earlier context{field}",
         "result": f"{name}{field}, step {mention.step + 1}",
         "raw": f"{name}{field}, which the model was not given",
         "document": f"a document from {name}",

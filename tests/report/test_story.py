@@ -151,6 +151,13 @@ def test_a_result_that_departs_from_an_earlier_one_opens_beside_it():
     assert (plain(page[page.start].left.text), plain(page[page.start].right.text)) == ('"items": [', '"results": [')
 
 
+def test_a_run_that_never_ended_opens_on_the_call_that_hangs():
+    script = Script().user("Both?").calls({"name": "slow"}, {"name": "quick", "result": "ok"})
+    records = [span for span in script.records(ended=False) if span.name != "execute_tool slow"]
+
+    assert story_of(assemble(script.trace_id, records, source="script")).opening()[0].step.name == "slow"
+
+
 def test_every_call_of_a_loop_is_marked_and_its_request_ids_are_not():
     story = story_of(*load(recording("pydantic_ai/loop")))
 

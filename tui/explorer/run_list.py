@@ -176,7 +176,8 @@ class RunList(ListPane[RunSummary]):
 
     def _draw_run(self, run: RunSummary, width: int) -> Line:
         is_marked = self.marked is not None and self.marked.id == run.id
-        return run_line(run, now_ns=self._session.now(), marked=is_marked, measure=ORDERS[self._order].show(run))
+        measure = ORDERS[self._order].show(run)
+        return run_line(run, now_ns=self._session.now(), marked=is_marked, measure=measure, width=width)
 
 
 def _parse(terms: str, now_ns: int) -> Filter | None:
