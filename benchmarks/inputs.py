@@ -12,8 +12,9 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from agentsight_tui.loaders.conventions.hints import CONVERSATION_KEYS
 from builders import RECORDINGS, START_NS, Script, otlp_line
+
+from agentsight_tui.loaders.conventions.hints import CONVERSATION_KEYS
 
 MEGABYTE = 10**6
 CONCURRENT_RUNS = 20

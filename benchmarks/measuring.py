@@ -21,7 +21,7 @@ import pyte
 
 COMMAND = str(Path(sys.executable).with_name("agentsight-tui"))
 SIZE = (160, 45)
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 60
 
 _ESCAPE = re.compile(rb"\x1b\[[0-9;?<>=$ ]*[A-Za-z]")
 _BARE_APP = """
@@ -146,7 +146,8 @@ class Screen:
     def until(self, pattern: str) -> float:
         """When text that matches was first drawn, from the previous match on, in seconds since the start."""
         wanted, text = re.compile(pattern.encode()), b""
-        while self.now() < PATIENCE_SECONDS:
+        deadline = self.now() + PATIENCE_SECONDS
+        while self.now() < deadline:
             for place in range(self._searched, len(self._chunks)):
                 moment, data = self._chunks[place]
                 text = text[-1000:] + data

@@ -1,5 +1,6 @@
 """Turns the store's state into snapshots."""
 
+import time
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
@@ -18,7 +19,7 @@ from .sources import Sources
 from .summary import Snapshot
 
 _PREVIEWED_ROWS = 50
-_PREVIEWED_BYTES = 4 << 20
+_PREVIEWED_BYTES = 2 << 20
 
 
 class Board:
@@ -89,17 +90,18 @@ class Board:
                 entry.summary = entry.summary and row
             self.rows.put(entry, row, listed=self._filtering.matches(entry, row))
 
-    def preview(self, examiner: Examiner) -> None:
-        """Fill in the first screen of rows, while it is too early to analyse them."""
+    def preview(self, examiner: Examiner, seconds: float) -> None:
+        """Fill in some of the first screen of rows, while they wait for their analysis."""
         self.update_rows()
-        room = _PREVIEWED_BYTES
+        end = time.thread_time() + seconds
         for row in self.rows.shown(_PREVIEWED_ROWS):
             entry = self._catalog.entries[row.id]
-            if row.analysed or entry.previewed == entry.outline.size or entry.outline.size > room:
+            if row.analysed or entry.previewed == entry.outline.size or entry.outline.size > _PREVIEWED_BYTES:
                 continue
-            room -= entry.outline.size
             entry.summary, entry.previewed = examiner.preview(entry.stored()), entry.outline.size
             self._catalog.unshown[entry] = None
+            if time.thread_time() > end:
+                return
 
     def _troubles(self) -> tuple[list[Problem], list[Problem]]:
         if self._reading.troubled:

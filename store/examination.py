@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..analysis.conversation import Conversation
-from ..analysis.diagnosis import Diagnosis, Options, diagnose
+from ..analysis.options import Options
 from ..loaders.assembly import assemble
 from ..loaders.listing.fetching import RawRecord, RawRun, Scratch, Stored, fetch
 from ..loaders.listing.parts import Flaw
@@ -14,6 +16,10 @@ from ..loaders.runs import Run
 from ..loaders.spans import Span
 from .catalog import EARLIER_TURNS, LATER_TURNS
 from .summary import RunSummary
+
+# The rules are imported when they are first used, which is after the explorer's first paint.
+if TYPE_CHECKING:
+    from ..analysis.diagnosis import Diagnosis
 
 _PROMPT_CHARACTERS = 200
 
@@ -58,8 +64,10 @@ class Examiner(Struct):
                     verdicts.append(self._verdict(loaded, place, turn.silent_ns, tokens))
         return verdicts
 
-    def diagnose(self, loaded: Sequence[Loaded], place: int, silent_ns: int | None) -> tuple[Diagnosis, str | None]:
+    def diagnose(self, loaded: Sequence[Loaded], place: int, silent_ns: int | None) -> tuple["Diagnosis", str | None]:
         """With the reason, if the run could not be analysed."""
+        from ..analysis.diagnosis import diagnose
+
         own = loaded[place]
         if own.failure:
             return self.describe(own.run), own.failure
@@ -73,18 +81,16 @@ class Examiner(Struct):
         except Exception as error:  # a fault of ours in one run must not hide the others
             return self.describe(own.run), f"analysis failed: {error!r}"
 
-    def describe(self, run: Run) -> Diagnosis:
-        """The run with no findings, masked if the options say so."""
-        if self.options.redaction is not None:
-            from ..analysis.redaction.runs import redact_case
+    def describe(self, run: Run) -> "Diagnosis":
+        """The run with no findings."""
+        from ..analysis.diagnosis import Diagnosis
 
-            run, _ = redact_case(run, Conversation(), self.options.redaction)
-        return Diagnosis(run=run, options=self.options)
+        return Diagnosis(run=self._masked(run), options=self.options)
 
     def preview(self, stored: Stored) -> RunSummary:
         """What can be said of a run while part of it may be unread."""
         run = self.load(stored).run
-        return summarise(self.describe(run), run.conversation_id, analysed=False)
+        return _summarise(self._masked(run), run.conversation_id)
 
     def load(self, stored: Stored) -> Loaded:
         raw = fetch(stored, self.scratch)
@@ -98,6 +104,13 @@ class Examiner(Struct):
 
     def probe(self, runs: Sequence[Stored], probe: Callable[[RawRun], object]) -> list[object]:
         return [probe(fetch(stored, self.scratch)) for stored in runs]
+
+    def _masked(self, run: Run) -> Run:
+        if self.options.redaction is None:
+            return run
+        from ..analysis.redaction.runs import redact_case
+
+        return redact_case(run, Conversation(), self.options.redaction)[0]
 
     def _assemble(self, stored: Stored, raw: RawRun, flaws: list[tuple[int, Flaw]]) -> Loaded:
         parsed = list(raw.parse(flaws))
@@ -113,7 +126,14 @@ class Examiner(Struct):
     ) -> Verdict:
         own = loaded[place]
         diagnosis, failure = self.diagnose(loaded, place, silent_ns)
-        summary = summarise(diagnosis, own.run.conversation_id, failure=failure)
+        summary = replace(
+            _summarise(diagnosis.run, own.run.conversation_id),
+            analysed=True,
+            cost=diagnosis.cost,
+            findings=diagnosis.findings,
+            hypotheses=diagnosis.hypotheses,
+            failure=failure,
+        )
         rows = None
         if tokens is not None:
             from .index.rows import spool_rows
@@ -122,11 +142,8 @@ class Examiner(Struct):
         return Verdict(summary, own.first_file, own.flaws, own.lost, rows)
 
 
-def summarise(
-    diagnosis: Diagnosis, conversation_id: str | None, *, analysed: bool = True, failure: str | None = None
-) -> RunSummary:
+def _summarise(run: Run, conversation_id: str | None) -> RunSummary:
     """The conversation's id comes apart, since that of a redacted run may be masked."""
-    run = diagnosis.run
     prompt = run.prompt
     return RunSummary(
         id=run.id,
@@ -137,23 +154,18 @@ def summarise(
         end_ns=run.end_ns,
         spans=len(run.spans),
         has_activity=run.has_activity,
-        analysed=analysed,
         prompt=prompt and prompt.strip()[:_PROMPT_CHARACTERS],
         answer=run.answer,
         model_calls=len(run.model_steps),
         tool_calls=run.tool_calls,
         input_tokens=run.input_tokens,
         output_tokens=run.output_tokens,
-        cost=diagnosis.cost,
         conversation_id=conversation_id,
         user_id=run.user_id,
         service=run.service and sys.intern(run.service),
         version=run.version and sys.intern(run.version),
         models=tuple({sys.intern(step.name): None for step in run.model_steps}),
         tools=tuple({sys.intern(step.name): None for step in run.tool_steps}),
-        findings=diagnosis.findings,
-        hypotheses=diagnosis.hypotheses,
-        failure=failure,
     )
 
 

@@ -33,6 +33,7 @@ _LIVE_PUBLISH_SECONDS = 0.015
 _FIRST_PUBLISH_SECONDS = 0.03
 _FEED_POLL_SECONDS = 0.03
 _SAVE_SECONDS = 300
+_PREVIEW_SECONDS = 0.012
 _FIRST_LOOK_BYTES = 1 << 20
 # Looking at every file may take this share of a core.
 _SCANNING_SHARE = 0.05
@@ -73,9 +74,9 @@ class Ingest:
         """But for the few lines that may have come in the last moment."""
         return self.pipeline.is_listed or (self.caught_up and self.pipeline.reading.is_trickling)
 
-    def has_finished(self) -> bool:
+    def has_finished(self, *, analysed: bool = True) -> bool:
         """Raises InputError as soon as it is clear that the sources are no good."""
-        finished = self.caught_up and self.pipeline.is_done
+        finished = (self.caught_up and self.pipeline.is_done) if analysed else self.pipeline.is_filtered
         if finished or self.pipeline.board.refused:
             self.raise_if_unread()
         return finished
@@ -118,7 +119,7 @@ class Ingest:
         pipeline = self.pipeline
         busy = not self.caught_up or pipeline.reading.pending + pipeline.judging.pending > self._small
         if self._on_change and not pipeline.is_listed:
-            pipeline.board.preview(pipeline.examiner)
+            pipeline.board.preview(pipeline.examiner, _PREVIEW_SECONDS * (4 if self.snapshot.runs else 1))
         snapshot = pipeline.board.snapshot()
         snapshot = replace(
             snapshot,
@@ -164,12 +165,11 @@ class Ingest:
         self._sources.poll()
         self._set_up(wanted)
         self._due["publish"] = time.monotonic() + _FIRST_PUBLISH_SECONDS
-        if self.pipeline.reading.pending <= self._small:
-            return
-        if self._on_change:
+        backlog = self.pipeline.reading.pending
+        if self._on_change and backlog > min(self._small, _FIRST_LOOK_BYTES):
             self._first_look()
-        self._due["publish"] = time.monotonic() + _BUSY_PUBLISH_SECONDS
-        if self._settings.cache and not self._sources.feeds:
+        if backlog > self._small and self._settings.cache and not self._sources.feeds:
+            self._due["publish"] = time.monotonic() + _BUSY_PUBLISH_SECONDS
             self._open_cache(wanted)
 
     def _set_up(self, wanted: Filter) -> None:
@@ -204,7 +204,7 @@ class Ingest:
             self.saving.restore(saved)
 
     def _turn(self) -> None:
-        worked = self._dispatcher.dispatch(self.pipeline, small=self._small, live=self.caught_up)
+        worked = self._dispatcher.dispatch(self.pipeline, small=self._small, live=self._on_change is not None)
         if not worked and self.pipeline.is_done:
             worked = self._settle()
         now = time.monotonic()

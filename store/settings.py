@@ -11,5 +11,5 @@ class StoreSettings(Struct, frozen=True, forbid_unknown_fields=True):
     cache_megabytes: Annotated[int, Meta(ge=0)] = 1024
     workers: Annotated[int, Meta(ge=0)] | None = None  # one for each core, up to four, if not set
     poll_seconds: Annotated[float, Meta(gt=0)] = 0.5  # for file systems that send no events
-    small_megabytes: Annotated[float, Meta(ge=0)] = 12  # input up to this size needs neither workers nor the cache
+    small_megabytes: Annotated[float, Meta(ge=0)] = 6  # input up to this size needs neither workers nor the cache
     copy_megabytes: Annotated[int, Meta(ge=1)] = 512  # compressed copies of followed files, for when they are truncated

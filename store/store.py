@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
 
-from ..analysis.diagnosis import Diagnosis, Options
+from ..analysis.options import Options
 from ..loaders.listing.fetching import Scratch, Stored
 from ..loaders.listing.stretches import Stretch, refuse_unless_trace
 from ..loaders.problems import InputError
@@ -28,6 +28,8 @@ from .summary import Progress, RunSummary, Snapshot
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
+
+    from ..analysis.diagnosis import Diagnosis
 
 OnProgress = Callable[[Progress], None] | None
 
@@ -60,7 +62,7 @@ class Store:
         listen: str | None = None,
     ) -> None:
         self._stack = ExitStack()
-        self._options = options or Options()
+        self.options = options or Options()
         self._settings = settings or StoreSettings()
         self._window = window or Window()
         self._open = partial(Sources, sources, self._stack, follow=follow, window=self._window, listen=listen)
@@ -94,7 +96,7 @@ class Store:
             self._stack.close()
             raise
         scratch = Scratch(Spool(spool), Ring(ring, self._settings.copy_megabytes << 20))
-        examiner = Examiner(self._options, scratch, sources.follow)
+        examiner = Examiner(self.options, scratch, sources.follow)
         self._started = Ingest(sources, examiner, self._settings, self._window, self._filter, on_change)
 
     def close(self) -> None:
@@ -105,15 +107,32 @@ class Store:
     def snapshot(self) -> Snapshot:
         return self._started.snapshot if self._started else Snapshot(progress=Progress("reading", 0))
 
-    def wait(self, on_progress: OnProgress = None) -> Snapshot:
-        """Until all that is known is read and analysed. Raises InputError if nothing could be read."""
+    def wait(self, on_progress: OnProgress = None, *, analysed: bool = True) -> Snapshot:
+        """Until all that is known is read, filtered and `analysed`. Raises InputError if nothing could be read."""
         ingest = self._ingest
 
         def finished() -> Snapshot | None:
-            ingest.pipeline.judging.everything = True
-            return ingest.publish() if ingest.has_finished() else None
+            ingest.pipeline.judging.everything |= analysed
+            return ingest.publish() if ingest.has_finished(analysed=analysed) else None
 
         return ingest.ask(finished, on_progress)
+
+    def unfiltered(self) -> list[RunSummary]:
+        """Every run within the window, analysed and newest first, whatever the filter says."""
+        ingest = self._ingest
+
+        def summaries() -> list[RunSummary] | None:
+            pipeline = ingest.pipeline
+            if not ingest.is_listed:
+                return None
+            entries = [e for e in pipeline.catalog.entries.values() if e.outline.spans and e.is_within(self._window)]
+            if waiting := [entry for entry in entries if entry.basis is None]:
+                pipeline.judging.hurry(waiting)
+                return None
+            entries.sort(key=lambda entry: entry.time_ns, reverse=True)
+            return [entry.summary for entry in entries if entry.summary]
+
+        return ingest.ask(summaries)
 
     def resolve(self, prefix: str | None, on_progress: OnProgress = None) -> RunSummary:
         """The run whose id starts so, or with no prefix the only one with activity. InputError lists the candidates."""
@@ -141,7 +160,7 @@ class Store:
 
         return ingest.ask(turns)
 
-    def diagnose(self, run_id: str) -> Diagnosis:
+    def diagnose(self, run_id: str) -> "Diagnosis":
         """Reads the whole run, even while the backlog is being listed.
 
         It has no findings if some of what they could rest on cannot be read yet; the row's revision then grows later.

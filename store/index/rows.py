@@ -1,17 +1,20 @@
 """The rows that a run adds to each table. They hold figures and locators, never payloads."""
 
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
 
-from ...analysis.diagnosis import Diagnosis
 from ...analysis.outcomes import error_in
 from ...analysis.shapes import shape_of, signature
 from ...loaders.payloads import parse
 from ...loaders.sources.spool import Spool
 from ...loaders.steps import ModelStep, RetrievalStep, Step, ToolStep
 from ..summary import RunSummary
+
+if TYPE_CHECKING:
+    from ...analysis.diagnosis import Diagnosis
 
 _MOST_FIELDS = 60
 _LONGEST_REMEMBERED = 4096
@@ -97,7 +100,7 @@ _encode_lines = msgspec.json.Encoder().encode_lines
 
 
 def spool_rows(
-    diagnosis: Diagnosis,
+    diagnosis: "Diagnosis",
     summary: RunSummary,
     places: dict[str, tuple[int, int | None, int]],
     tokens: dict[int, int],
@@ -144,7 +147,7 @@ def _run_row(run: RunSummary) -> RunRow:
 
 
 def _span_rows(
-    diagnosis: Diagnosis, places: dict[str, tuple[int, int | None, int]], tokens: dict[int, int]
+    diagnosis: "Diagnosis", places: dict[str, tuple[int, int | None, int]], tokens: dict[int, int]
 ) -> list[SpanRow]:
     run, rows = diagnosis.run, list[SpanRow]()
     for node in run.tree:
@@ -170,7 +173,7 @@ def _span_rows(
     return rows
 
 
-def _step_row(step: Step, diagnosis: Diagnosis) -> StepRow:
+def _step_row(step: Step, diagnosis: "Diagnosis") -> StepRow:
     failed = isinstance(step, (ModelStep, ToolStep, RetrievalStep)) and step.error is not None
     duration = _milliseconds(step.start_ns, step.end_ns)
     row = StepRow(
@@ -203,7 +206,7 @@ def _shape(result: str) -> tuple[bool, str | None, tuple[str, ...] | None]:
     return False, signature(shape), tuple(sorted(filter(None, shape))[:_MOST_FIELDS])
 
 
-def _finding_rows(diagnosis: Diagnosis) -> list[FindingRow]:
+def _finding_rows(diagnosis: "Diagnosis") -> list[FindingRow]:
     run, rows = diagnosis.run, list[FindingRow]()
     usual_model = run.model_steps[-1].name if run.model_steps else None
     for finding in diagnosis.findings:

@@ -77,6 +77,15 @@ def test_a_filter_narrows_by_raw_bytes_and_by_summary(tmp_path):
         assert len(store.wait().runs) == 3
 
 
+def test_a_search_need_analyse_nothing_and_the_unfiltered_runs_stay_within_reach(tmp_path):
+    for script in (order(1), looping(2)):
+        script.write(tmp_path / "a.jsonl")
+    with opened(tmp_path) as store:
+        store.narrow(Filter(probe=partial(mentions, b"order 1")))
+        assert [run.analysed for run in store.wait(analysed=False).runs] == [False]
+        assert [run.is_flagged for run in store.unfiltered()] == [True, False]
+
+
 def test_a_run_that_kills_its_worker_fails_alone(tmp_path, monkeypatch):
     fatal, real = order(1), examination.Examiner.judge
     for script in (order(0), fatal, order(2)):

@@ -7,9 +7,9 @@ import pytest
 from msgspec.structs import replace
 from stores import CACHED, facts, looping, opened, order, read
 
+from agentsight_tui.analysis import diagnosis
 from agentsight_tui.analysis.options import Options
 from agentsight_tui.analysis.settings import AnalysisSettings
-from agentsight_tui.store import examination
 from agentsight_tui.store.index import cache as cache_module
 from agentsight_tui.store.settings import StoreSettings
 
@@ -35,8 +35,8 @@ def cache():
 
 @pytest.fixture
 def analysed(monkeypatch):
-    prompts, real = [], examination.diagnose
-    monkeypatch.setattr(examination, "diagnose", lambda run, *rest: prompts.append(run.prompt) or real(run, *rest))
+    prompts, real = [], diagnosis.diagnose
+    monkeypatch.setattr(diagnosis, "diagnose", lambda run, *rest: prompts.append(run.prompt) or real(run, *rest))
     return prompts
 
 

@@ -7,10 +7,11 @@ from builders import RECORDINGS, START_NS, Script, load, otlp_line, recording
 from msgspec.structs import replace
 from stores import IN_WORKERS, facts, looping, opened, order, read
 
+from agentsight_tui.analysis import diagnosis
 from agentsight_tui.loaders.listing import otlp_lines
 from agentsight_tui.loaders.problems import InputError
 from agentsight_tui.loaders.sources.feed import Window
-from agentsight_tui.store import dispatch, examination
+from agentsight_tui.store import dispatch
 from agentsight_tui.store.store import Store
 
 
@@ -175,12 +176,10 @@ def test_a_window_keeps_the_runs_that_overlap_it(tmp_path):
 
 
 def test_a_failure_in_one_analysis_is_reported_on_that_run(tmp_path, monkeypatch):
-    unlucky, real = order(1), examination.diagnose
+    unlucky, real = order(1), diagnosis.diagnose
     for script in (unlucky, looping(0)):
         script.write(tmp_path / "a.jsonl")
-    monkeypatch.setattr(
-        examination, "diagnose", lambda run, *rest: 1 / (run.id != unlucky.trace_id) and real(run, *rest)
-    )
+    monkeypatch.setattr(diagnosis, "diagnose", lambda run, *rest: 1 / (run.id != unlucky.trace_id) and real(run, *rest))
     with opened(tmp_path) as store:
         failed, other = store.wait().runs
         assert len(store.diagnose(failed.id).run.spans) == 4
