@@ -20,6 +20,7 @@ _TOKEN = re.compile(
         (?: ["“](?P<double>(?:\\.|.)*?)(?:["”](?!\S)|\Z) | '(?P<single>[^\s'].*?)'(?!\S) | (?P<bare>\S*) )""",
     re.VERBOSE | re.DOTALL,
 )
+_COMPARES = re.compile(rf"(?:{'|'.join(TERMS)})[<>]|attr\.[^=]*(?:[<>]|!=)")
 _NEEDS_NO_QUOTES = re.compile(r"[^\s,*\"'“\\/][^\s,*]*")
 
 
@@ -59,6 +60,8 @@ def _read(token: re.Match[str], now_ns: int) -> _Condition | Words | Attribute |
     quoted = token["single"] if token["double"] is None else re.sub(r'\\(["”\\])', r"\1", token["double"])
     if key in TERMS:
         return _Condition(TERMS[key](_value(token, quoted), now_ns), negated)
+    if _COMPARES.match(token[0], negated):
+        raise ValueError("write tokens:>50k to compare, or attr.KEY=VALUE; to search for the text, put it in quotes")
     if token["attribute"]:
         return Attribute(token["attribute"], _value(token, quoted) if token["equals"] else None, negated)
     if key:

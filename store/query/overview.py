@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from ...analysis.finding import Finding
+from ...loaders.spans import EARLIEST_REAL_TIME_NS
 from ..store import Store
 from ..summary import RunSummary
 from .periods import Period, periods_of
@@ -132,7 +133,6 @@ def similar_to(finding: Finding, runs: Sequence[RunSummary]) -> list[Occurrence]
 
 def _kind_totals(kind: str, occurrences: list[Occurrence]) -> KindTotals:
     findings = [one.finding for one in occurrences if one.finding]
-    times = [one.run.start_ns for one in occurrences]
-    tools = Counter(sorted(finding.tool for finding in findings if finding.tool))
-    tool = tools.most_common(1)[0][0] if tools else None
+    times = [one.run.start_ns for one in occurrences if one.run.start_ns >= EARLIEST_REAL_TIME_NS] or [0]
+    [(tool, _)] = Counter(finding.tool for finding in findings).most_common(1)
     return KindTotals(kind, len(findings), sum(one.is_alarm for one in findings), min(times), max(times), tool)

@@ -129,6 +129,8 @@ def test_a_filter_lists_the_runs_that_match_all_of_it(matching, text):
         ("tool:", "needs a value"),
         ("attr.tenant=", "needs a value"),
         ("tokens:>many", "tokens:>50k"),
+        ("tokens>5000", "tokens:>50k"),
+        ("attr.retries>2", "attr.KEY=VALUE"),
         ("-duration:>3y", "duration:>30s"),
         ("since:yesterday", "14:30"),
         ("started:1h", "two times"),
