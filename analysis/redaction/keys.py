@@ -19,7 +19,7 @@ _NOT_POSTAL = "server|peer|local|host|bind|listen|socket|network|memory|base|rem
 # Each is matched against the end of a key, written as lower-case words with `_` between. The first that fits wins.
 _ENDINGS = {
     "": rf"(?:page|next|continuation|cursor|sync|stop|eos|bos|pad|first|last|per)_token|(?:{_NOT_POSTAL})_address",
-    "PASSWORD": "pass(?:word|wd|phrase|code)|cvv|cvc|security_code|pin_code|otp|密码",
+    "PASSWORD": "pass(?:word|wd|phrase|code)?|pwd|cvv|cvc|security_code|pin_code|otp|密码",
     "SECRET": "secret|(?:api|access|secret|private|signing|license|subscription)_?key|authorization|cookies?"
     "|credentials?|token|令牌|密钥",
     "EMAIL": "e_?mails?(?:_address(?:es)?)?|邮箱",
@@ -117,6 +117,9 @@ def _confirmed(kind: str, field: Field) -> str:
         return kind if "@" in field.value or field.is_cut else ""
     if kind == "USER_ID":
         return "USER" if _ID_SPELLING_A_NAME.fullmatch(field.value) else ""
+    if kind == "PASSWORD" and words(field.key).endswith(("pass", "pwd")):  # also a test's verdict, and a folder
+        value = re.split(r"[\s,;]", field.value)[0]
+        return kind if looks_random(value) and not re.match(r"[/~]|\w:", value) else ""
     if kind == "SECRET" and words(field.key) in ("token", "credentials"):
         return kind if looks_random(field.value.split(" ")[0]) or len(field.value) >= 20 else ""
     if kind in ("PHONE", "CARD", "ACCOUNT", "PERSONAL_ID", "BIRTH_DATE"):

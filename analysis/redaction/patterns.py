@@ -51,6 +51,14 @@ _NO_SURNAME = "Assistant|Agent|Bot|Code|Copilot|Support"  # an agent introduces 
 _STREET = "Street|St|Avenue|Ave|Road|Rd|Drive|Dr|Lane|Ln|Boulevard|Blvd|Way|Court|Ct|Place|Terrace|Parkway|Highway"
 _KEY_PREFIXES = r"sk-|[spr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|hf_|gsk_|npm_|pypi-|AIza|ya29\."
 
+# HTTP libraries keep headers as pairs, such as `("Cookie", "sid=…")`.
+HEADER_PAIR = _pattern(
+    "SECRET",
+    r"""(?i)[\[(]b?["'][\w-]{0,30}(?:cookie|authorization|api-?key|-token)["'], ?b?["']([^"'\n]{8,})""",
+    "cookie|authorization|key|-token",
+    lambda text: any(map(looks_random, text.split())),
+)
+
 PATTERNS = (
     _pattern(
         "PASSWORD",
@@ -61,6 +69,8 @@ PATTERNS = (
     _pattern("SECRET", r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b", "akia|asia"),
     _pattern("SECRET", r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]+)?", "eyj"),
     _pattern("SECRET", r"(?i)\bbearer +([\w.~+/-]*[\w~+/-]=*)", "bearer ", looks_random),
+    _pattern("SECRET", r"(?i)[?&;](?:[a-z-]+-)?sig(?:nature)?=([\w%+/=-]{16,})", "sig=|signature="),
+    HEADER_PAIR,
     _pattern("PASSWORD", r"://[^\s/:@]*:([^\s/@\"']+)@", "://"),
     _pattern(
         "PASSWORD",

@@ -8,7 +8,7 @@ from .escapes import Original, unescaped
 from .fields import CUT_MARK, Field, Group, groups_in
 from .keys import sensitive
 from .known import Known, KnownValues
-from .patterns import PATTERNS, Pattern, recognise
+from .patterns import HEADER_PAIR, PATTERNS, Pattern, recognise
 from .placeholders import PLACEHOLDER, placeholder
 from .settings import RedactionSettings
 from .surroundings import key_before, whole_tokens
@@ -41,6 +41,8 @@ class Redactor:
         if isinstance(value, str):
             self._learn_text(value, parents)
         elif isinstance(value, list):
+            if len(value) == 2 and all(isinstance(item, str) for item in value):
+                self._learn_forms(repr(value), (HEADER_PAIR,))
             for item in value:
                 self.learn(item, parents)
         elif isinstance(value, dict):
@@ -99,8 +101,7 @@ class Redactor:
             self._highest[match["kind"]] = max(self._highest[match["kind"]], int(match["number"]))
         for group in groups_in(text):
             self._learn_fields(group)
-        for kind, start, end in recognise(text, self._patterns):
-            self._known.add(kind, whole_tokens(text, start, end), key_before(text, start))
+        self._learn_forms(text, self._patterns)
         # Any text may have been cut without a mark, so its end counts too, on stronger evidence.
         if is_broken or " " in text:
             self._before_cuts.add((text[-_REACH:].lower(), is_broken))
@@ -108,6 +109,10 @@ class Redactor:
             self._before_cuts.add((text[max(0, mark.start() - _REACH) : mark.start()].rstrip().lower(), True))
         for mark in _END_OF_CUT_MARK.finditer(text):
             self._after_cuts.add(text[mark.end() : mark.end() + _REACH].lower())
+
+    def _learn_forms(self, text: str, patterns: tuple[Pattern, ...]) -> None:
+        for kind, start, end in recognise(text, patterns):
+            self._known.add(kind, whole_tokens(text, start, end), key_before(text, start))
 
     def _learn_fields(self, group: Group) -> None:
         for kind, field in sensitive(group, self._own_keys):

@@ -41,6 +41,11 @@ def masked(*values, **settings):
         ("Authorization: Basic dXNlcjpwYXNz\nAccept: */*", "Authorization: Basic [SECRET_1]\nAccept: */*"),
         ("Cookie: sid=9f8e7d6c5b; theme=dark\nHost: shop", "Cookie: [SECRET_1]\nHost: shop"),
         ("export STRIPE_API_KEY=zz91xk20pq77", "export STRIPE_API_KEY=[SECRET_1]"),
+        ("DB_PASS=Zk29dkLw0q\nPWD=/srv/app2", "DB_PASS=[SECRET_1]\nPWD=/srv/app2"),
+        ("Server=db;Uid=app;Pwd=Zk29dkLw0q;", "Server=db;Uid=app;Pwd=[SECRET_1];"),
+        ("/a.pdf?X-Amz-Signature=9c1f0a77be3d4410aa&v=2", "/a.pdf?X-Amz-Signature=[SECRET_1]&v=2"),
+        ("/a.pdf?sp=r&sig=Qm9vazRh%2Bc2VjcmV0%3D", "/a.pdf?sp=r&sig=[SECRET_1]"),
+        ("[(b'host', b'shop'), (b'cookie', b'sid=9f8e7d')]", "[(b'host', b'shop'), (b'cookie', b'[SECRET_1]')]"),
         ("postgres://app:hunter2@db/shop", "postgres://app:[SECRET_1]@db/shop"),
         ("redis://app:admin@db, as admin", "redis://app:[SECRET_1]@db, as admin"),
         ("My password is tr0ub4dor!", "My password is [SECRET_1]"),
@@ -75,6 +80,7 @@ def test_a_value_is_told_by_its_form_or_the_words_before_it(text, expected):
         "def login(\n    password: string\n)",
         "Give your name, address, phone\nThen wait, sit, relax",
         "git clone git@github.com:a/b.git; icon@2x.png",
+        {"pass": "true", "first_pass": "3 of 12", "pwd": "/srv/app2", "required": ["api-key", "account_name"]},
         {"city": "杭州", "name": "Electric Kettle"},
         {"max_tokens": 4096, "next_page_token": "c2f9a1b77e", "logprobs": [{"token": "the"}]},
         {"server.address": "api.openai.com", "gen_ai.tool.name": "Lookup", "user.id": "4711"},
@@ -160,6 +166,7 @@ def test_headers_are_masked_as_attributes_and_as_pairs():
         "http.request.header.authorization": ["Bearer [SECRET_1]"]
     }
     assert masked([{"name": "X-Api-Key", "value": "k81"}]) == [{"name": "X-Api-Key", "value": "[SECRET_1]"}]
+    assert masked([["Host", "shop"], ["Cookie", "sid=9f8e7d"]]) == [["Host", "shop"], ["Cookie", "[SECRET_1]"]]
 
 
 @pytest.mark.parametrize("marker", ["", "...[truncated]"])
