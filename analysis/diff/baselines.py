@@ -1,12 +1,16 @@
 """Which other runs are worth holding a run against."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from heapq import nsmallest
 from typing import Protocol, TypeVar
 
 from rapidfuzz.fuzz import ratio
 
+from ..entities import entities_in
+
 _SAME_TASK = 80  # how alike two prompts must be, out of 100
+_values = lru_cache(maxsize=1024)(entities_in)
 
 
 class Listed(Protocol):
@@ -20,6 +24,8 @@ class Listed(Protocol):
     def service(self) -> str | None: ...
     @property
     def prompt(self) -> str | None: ...
+    @property
+    def answer(self) -> str | None: ...
     @property
     def start_ns(self) -> int: ...
     @property
@@ -42,14 +48,25 @@ def is_clean(run: Listed) -> bool:
     return run.analysed and not run.is_flagged and run.status == "complete"
 
 
-def nearest_baselines(run: Listed, others: Iterable[AnyListed], most: int) -> list[AnyListed]:
-    """The best first: the same agent, clean, earlier, the most similar input, and then the nearest in time."""
+def same_answer(one: Listed, other: Listed) -> bool:
+    """To the same input, both gave the same values."""
+    if one.prompt != other.prompt or not one.answer or not other.answer:
+        return False
+    return one.answer == other.answer or frozenset() != _values(one.answer) == _values(other.answer)
 
-    def rank(other: Listed) -> tuple[bool, bool, bool, bool, float, int]:
+
+def nearest_baselines(run: Listed, others: Iterable[AnyListed], most: int) -> list[AnyListed]:
+    """The best first: the same agent, clean, earlier, the most similar input, and then the nearest in time.
+
+    A wrong record tends to stay wrong for several quiet runs, so those that gave a quiet run's own answer come later.
+    """
+
+    def rank(other: Listed) -> tuple[bool, bool, bool, bool, bool, float, int]:
         alike = likeness(run, other)
+        is_echo = not run.is_flagged and same_answer(run, other)
         is_later = other.start_ns > run.start_ns
         distance = abs(other.start_ns - run.start_ns)
-        return not _same_agent(run, other), not is_clean(other), alike < _SAME_TASK, is_later, -alike, distance
+        return not _same_agent(run, other), not is_clean(other), alike < _SAME_TASK, is_echo, is_later, -alike, distance
 
     return nsmallest(most, (other for other in others if other.id != run.id), key=rank)
 

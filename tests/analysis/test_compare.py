@@ -44,11 +44,11 @@ def test_no_run_is_odd_when_all_agree_or_no_way_is_the_usual_one():
     assert compare([quote(1), quote(2), quote(3)]).odd == ()
 
 
-def listed(run_id, minute, prompt="Where is order 1207?", name="desk", flagged=False):
+def listed(run_id, minute, prompt="Where is order 1207?", name="desk", flagged=False, answer=None):
     findings = (Finding(kind="loop", severity="error", layer="model", span_id="s", message=""),) * flagged
     return RunSummary(
         id=run_id, source="", name=name, status="complete", start_ns=minute, end_ns=minute, spans=1,
-        has_activity=True, analysed=True, prompt=prompt, findings=findings,
+        has_activity=True, analysed=True, prompt=prompt, findings=findings, answer=answer,
     )  # fmt: skip
 
 
@@ -67,3 +67,9 @@ def test_the_baseline_offered_is_the_nearest_earlier_clean_run_of_the_agent_with
     assert {each.id for each in same_task(run, [run, *best_first], 10)} == {
         *("bad", "nearest", "older", "similar", "later", "flagged")
     }
+
+
+def test_a_quiet_run_is_first_offered_a_baseline_that_gave_another_answer():
+    run = listed("bad", 10, answer="It costs $46.20.")
+    good, also_bad = listed("good", 1, answer="It costs $64.20."), listed("also bad", 9, answer="That is $46.20.")
+    assert nearest_baselines(run, [also_bad, good], 10) == [good, also_bad]

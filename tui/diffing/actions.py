@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...analysis.compare import Comparison, compare
 from ...analysis.diff import diff
-from ...analysis.diff.baselines import is_clean, likeness, nearest_baselines, same_task
+from ...analysis.diff.baselines import is_clean, likeness, nearest_baselines, same_answer, same_task
 from ...analysis.diff.changes import Diff
 from ...analysis.envelope import envelope_of
 from ...analysis.wording import shorten
@@ -80,7 +80,9 @@ def _offer(screen: "ExplorerScreen", store: Store, run: RunSummary, others: list
 
 def _fitness(run: RunSummary, other: RunSummary) -> str:
     alike = "same input" if other.prompt == run.prompt else f"{min(likeness(run, other), 99):.0f}% alike"
-    state = "clean" if is_clean(other) else "flagged" if other.is_flagged else "unfinished"
+    if same_answer(run, other):
+        alike = "same input and answer"
+    state = "quiet" if is_clean(other) else "flagged" if other.is_flagged else "unfinished"
     later = ", later" if other.start_ns > run.start_ns else ""
     return f"{state}, {alike}{later}"
 
