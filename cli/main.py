@@ -1,8 +1,9 @@
 """The `agentsight-tui` command. Each subcommand is imported only when it is called."""
 
-import io
 import sys
 from importlib import import_module
+from io import TextIOWrapper
+from typing import cast
 
 import click
 
@@ -74,5 +75,5 @@ def main() -> None:
     A SOURCE is a file, a folder, - for standard input, [user@]host:path or a clickhouse:// URL. Add ::RUN, the start
     of a run's id, to name one of its runs.
     """
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # the locale may not have a trace's characters
+    # The locale may not have a trace's characters.
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")

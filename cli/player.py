@@ -56,5 +56,5 @@ def _single_spans(lines: str) -> Iterator[tuple[int, Json]]:
         for group in map(as_dict, as_list(request.get("resourceSpans"))):
             for scope in map(as_dict, as_list(group.get("scopeSpans"))):
                 for span in map(as_dict, as_list(scope.get("spans"))):
-                    alone: Json = {"resourceSpans": [group | {"scopeSpans": [scope | {"spans": [span]}]}]}
+                    alone: Json = {"resourceSpans": [{**group, "scopeSpans": [{**scope, "spans": [span]}]}]}
                     yield as_int(span.get("endTimeUnixNano")) or 0, alone
