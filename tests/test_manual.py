@@ -30,6 +30,8 @@ def commands(page):
         for line in re.findall(r"(?:^|\| |&& )agentsight-tui (.*)", block.replace("\\\n", ""), re.MULTILINE):
             yield words_of(line), ""
     for block in blocks(page, "console"):
+        if "$ cd examples/" in block:  # tests/harness/test_example.py takes that walk
+            continue
         for line, shown in re.findall(r"^\$ agentsight-tui (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
             yield words_of(line), shown
 
@@ -47,6 +49,7 @@ def desk(tmp_path, monkeypatch):
         "good.jsonl": good.read_text("utf-8"),
         "bad.jsonl": bad.read_text("utf-8"),
         "run.jsonl": cut.read_text("utf-8").replace(cut_id, "7f3a91c2" + cut_id[8:]),
+        "parts.json": '[{"sku": "P-5310", "unit_price": 64.2}]',
         "parts.csv": "part_id,unit_price\nP-1042,18.75\nP-5310,64.20\n",
     }
     files |= {f"traces/{name}": text for name, text in files.items() if name.endswith(".jsonl")}
