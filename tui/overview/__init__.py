@@ -1,0 +1,1 @@
+"""The overview of many runs, and the runs that share a finding."""
