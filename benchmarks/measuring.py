@@ -165,8 +165,10 @@ class Screen:
 
     def settle(self) -> None:
         """Until nothing has been drawn for half a second."""
+        deadline = self.now() + PATIENCE_SECONDS
         while self._read(0.5):
-            pass
+            if self.now() > deadline:
+                raise TimeoutError("the screen never came to rest")
 
     def send(self, keys: str) -> None:
         os.write(self._child.child_fd, keys.encode())

@@ -116,7 +116,7 @@ def many_runs(bench: Bench, written: Written, *, judged: bool, memory: float) ->
     bench.report("every run analysed, cold", cold.seconds, target(6), per=per)
     bench.report("the same, cached", cached.seconds, target(0.3), per=per)
     bench.report("peak memory, check", cold.megabytes, memory, unit="MB")
-    bench.report("search, cached", command("search", "in no run at all", written.path).seconds, target(1), per=per)
+    bench.report("search, cached", command("search", "ORD-00000", written.path).seconds, target(1), per=per)
 
 
 def interleaved(bench: Bench) -> None:

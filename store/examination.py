@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from ..analysis.conversation import Conversation
 from ..analysis.options import Options
 from ..loaders.assembly import assemble
-from ..loaders.listing.fetching import RawRecord, RawRun, Scratch, Stored, fetch
+from ..loaders.conventions.agentsight import DELEGATE
+from ..loaders.listing.fetching import Location, RawRecord, RawRun, Scratch, Stored, fetch
 from ..loaders.listing.parts import Flaw
 from ..loaders.runs import Run
 from ..loaders.spans import Span
@@ -115,7 +116,7 @@ class Examiner(Struct):
     def _assemble(self, stored: Stored, raw: RawRun, flaws: list[tuple[int, Flaw]]) -> Loaded:
         parsed = list(raw.parse(flaws))
         spans = [(source, record) for source, record in parsed if isinstance(record, Span)]
-        file = stored.parts[0][0] if len(stored.parts) == 1 or not spans else min(spans, key=_earliest)[0].file
+        file = stored.parts[0][0] if len(stored.parts) == 1 or not spans else _first_file(spans)
         run = assemble(stored.id, [record for _, record in parsed], source=file.label, following=self.following)
         places = {span.span_id: (source.file.number, source.offset, len(source.text)) for source, span in spans}
         failure = None if raw.whole else "part of this run was in a file that has since been removed or rewritten"
@@ -169,5 +170,8 @@ def _summarise(run: Run, conversation_id: str | None) -> RunSummary:
     )
 
 
-def _earliest(pair: tuple[RawRecord, Span]) -> tuple[int, str]:
-    return pair[1].start_ns, pair[0].file.label
+def _first_file(spans: Sequence[tuple[RawRecord, Span]]) -> Location:
+    """A subagent's file does not stand for its session, even if it starts first."""
+    own = {raw.file.number for raw, span in spans if span.parent_id is None and DELEGATE not in span.attributes}
+    delegated = {raw.file.number for raw, span in spans if DELEGATE in span.attributes} - own
+    return min(spans, key=lambda pair: (pair[0].file.number in delegated, pair[1].start_ns, pair[0].file.label))[0].file

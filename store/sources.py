@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ..loaders.problems import InputError
 from ..loaders.sources.feed import Feed, FeedState, Window
 from ..loaders.sources.feeds import open_feed
+from ..loaders.sources.files import as_label
 from ..loaders.sources.tail import Root, SeenFile, local_root
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ class Sources:
 
     def label(self, file: SeenFile) -> str:
         feed = self.feeds.get(file.root)
-        return feed.label(Path(file.path)) if feed else file.path
+        return as_label(feed.label(Path(file.path)) if feed else file.path)
 
     def first_line(self, file: SeenFile) -> int | None:
         feed = self.feeds.get(file.root)

@@ -11,6 +11,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from ..conventions.agentsight import STARTED_EVENT
 from ..conventions.hints import CONVERSATION_KEYS
 from ..formats.format import Origin
 from ..formats.otlp_json import read_attributes
@@ -63,7 +64,12 @@ class _SpanHeader(Struct, gc=False, rename="camel"):
 
 class _LogHeader(Struct, gc=False, rename="camel"):
     trace_id: str = ""
+    event_name: str = ""
     misspelt: None = msgspec.field(default=None, name="trace_id")
+
+    def __post_init__(self) -> None:
+        if self.event_name == STARTED_EVENT:
+            raise ValueError("it stands for a span")
 
 
 class _Attribute(Struct, gc=False):

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import msgspec
 
+from ..conventions.agentsight import STARTED_EVENT, STARTED_NAME
 from ..conventions.hints import CONVERSATION_KEYS
 from ..problems import Problem
 from ..sources.spool import Spool
@@ -28,6 +29,10 @@ def spool_records(items: Iterable[Record | Problem], listing: Listing, spool: Sp
             part = listing.spooled[item.trace_id] = Part(Outline(), bytearray())
         if isinstance(item, Span):
             _outline(item, part.outline)
+        elif item.event.name == STARTED_EVENT:  # all that a call which hangs has to show
+            name = as_text(item.event.attributes.get(STARTED_NAME))
+            part.outline.add_span(name, item.event.time_ns, None, is_root=False)
+            part.outline.add_keys(item.event.attributes)
         part.outline.size += batches.add(item)
     batches.flush()
 

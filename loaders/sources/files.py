@@ -85,6 +85,11 @@ def is_side_file(path: str) -> bool:
     return path.endswith((".meta.json", ".jsonl.record")) or os.path.dirname(path).endswith("/tool-results")
 
 
+def as_label(path: str) -> str:
+    """A name that is not UTF-8 could be neither printed nor stored."""
+    return path if path.isascii() else os.fsencode(path).decode(errors="backslashreplace")
+
+
 def reason(error: OSError) -> str:
     text = error.strerror or str(error)
     return text[:1].lower() + text[1:]

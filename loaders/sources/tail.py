@@ -11,7 +11,7 @@ from itertools import count
 from msgspec import Struct
 
 from ..problems import InputError, Problem
-from .files import Identity, identity, reason, walk
+from .files import Identity, as_label, identity, reason, walk
 
 
 class Root(Struct, frozen=True, eq=False):
@@ -73,7 +73,7 @@ class Tail:
         for root in self._roots:
             for path, status in _contents(root):
                 if isinstance(status, str):
-                    unreadable.append(Problem(path, None, status))
+                    unreadable.append(Problem(as_label(path), None, status))
                 else:
                     found.setdefault(identity(status), (root, path, status))
         self.unreadable = tuple(unreadable)

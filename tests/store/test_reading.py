@@ -5,12 +5,14 @@ import os
 import pytest
 from builders import RECORDINGS, START_NS, Script, load, otlp_line, recording
 from msgspec.structs import replace
-from stores import IN_WORKERS, facts, looping, opened, order, read
+from stores import CACHED, IN_WORKERS, facts, looping, opened, order, read
 
 from agentsight_tui.analysis import diagnosis
+from agentsight_tui.loaders.conventions.agentsight import STARTED_EVENT, STARTED_NAME
 from agentsight_tui.loaders.listing import otlp_lines
 from agentsight_tui.loaders.problems import InputError
 from agentsight_tui.loaders.sources.feed import Window
+from agentsight_tui.loaders.spans import Event, LogRecord
 from agentsight_tui.store import dispatch
 from agentsight_tui.store.store import Store
 
@@ -225,3 +227,16 @@ def test_a_span_that_is_written_again_replaces_the_earlier_copy(tmp_path, monkey
     monkeypatch.setattr(dispatch, "_LOCAL_TASK_BYTES", 1500)
     with opened(path) as store:
         assert store.diagnose(store.resolve(None).id).run.spans[script.spans[1].span_id].name == "later"
+
+
+def test_a_file_whose_name_is_not_utf8_gets_a_label_that_can_be_stored(tmp_path):
+    order().write(tmp_path / os.fsdecode(b"bad\xff.jsonl"))
+    for _ in range(2):
+        with opened(tmp_path, settings=CACHED) as store:
+            assert store.connect().sql("SELECT source FROM runs").fetchall() == [(f"{tmp_path}/bad\\xff.jsonl",)]
+
+
+def test_a_call_that_has_only_started_is_a_run(tmp_path):
+    started = LogRecord("ab" * 16, "cd" * 8, Event(STARTED_EVENT, START_NS, {STARTED_NAME: "execute_tool track"}))
+    (tmp_path / "a.jsonl").write_text(otlp_line([started]))
+    assert [(run.spans, run.status) for run in read(tmp_path).runs] == [(1, "incomplete")]
