@@ -118,6 +118,7 @@ def explore(
         for listener in listeners:
             listener()
 
+    _favour_keys()
     with store:
         # First, so that the store reads while Textual is imported, and so that ssh can prompt.
         store.start(changed)
@@ -130,7 +131,7 @@ def explore(
         app = Explorer(Session(store, title, live, terms=terms or ""), settings, redaction, run_id)
         listeners.append(app.store_changed)
         _take_keyboard()
-        _favour_keys()
+        gc.freeze()
         app.run()
     if app.input_error:
         raise InputError(app.input_error)
@@ -157,7 +158,6 @@ def _take_keyboard() -> None:
 
 
 def _favour_keys() -> None:
-    """A key waits for any thread that holds the interpreter, and for any collection of garbage."""
+    """A key waits for any thread that holds the interpreter, and for any collection of garbage. So does the start."""
     sys.setswitchinterval(0.001)
-    gc.freeze()
     gc.set_threshold(50_000, 20, 100)

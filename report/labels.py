@@ -1,9 +1,11 @@
 """One line for a step or a span, and the mark of each kind of finding."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from ..analysis.entities.claims import Claim
 from ..analysis.finding import SEVERITY_RANK, Finding
 from ..loaders.runs import Evaluation, Node
 from ..loaders.steps import HarnessStep, ModelStep, RetrievalStep, Step, ToolStep, UserStep
@@ -11,6 +13,9 @@ from ..loaders.values import Json, as_text, encode
 from .lines import Line, joined, line, mark
 from .safe import one_line
 from .units import counted
+
+if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it
+    from ..analysis.entities.claims import Claim
 
 # A glyph, so that findings differ without colour, and a word or two.
 MARKS = {

@@ -1,10 +1,12 @@
 """A run in one line: its row in a list, and its totals."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from ..analysis.diagnosis import Diagnosis
 from ..analysis.finding import SEVERITY_RANK
 from ..store.summary import RunSummary
 from . import units
@@ -12,6 +14,9 @@ from .labels import glyph, worst
 from .lines import Line, Piece, joined, line
 from .run_text import short_id
 from .safe import one_line
+
+if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it
+    from ..analysis.diagnosis import Diagnosis
 
 _ROOMY = 70
 

@@ -1,15 +1,19 @@
 """A run as the explorer tells it: one tree of its spans and steps, with what the analysis says about each."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import Struct
 
-from ..analysis.diagnosis import Diagnosis
-from ..analysis.entities.claims import Claim
 from ..analysis.finding import Finding, Hypothesis
 from ..loaders.runs import Evaluation, Node
 from ..loaders.steps import HarnessStep, ModelStep, Step, ToolStep, UserStep
+
+if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it
+    from ..analysis.diagnosis import Diagnosis
+    from ..analysis.entities.claims import Claim
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -69,7 +73,7 @@ class Story:
     def locate(self, step: int | None, span_id: str = "") -> Entry:
         return self.of_step.get(-1 if step is None else step) or self.of_span.get(span_id) or self.entries[0]
 
-    def indexes_of(self, other: "Story", indexes: Iterable[int]) -> set[int]:
+    def indexes_of(self, other: Story, indexes: Iterable[int]) -> set[int]:
         """Where some entries of another version of this run are now."""
         found = (self.by_identity.get(other.entries[index].identity) for index in indexes)
         return {entry.index for entry in found if entry}
@@ -97,7 +101,7 @@ class Story:
         return self.locate(cause.step, cause.span_id), next(iter(findings), None)
 
     def opening(self) -> tuple[Entry, Finding | None]:
-        """Where to look first: the likeliest cause, or else an alarm, the answer, a call that hangs or the latest step."""
+        """The likeliest cause, or else an alarm, the answer, a call that hangs or the latest step."""
         if self.diagnosis.hypotheses:
             return self.place_of(self.diagnosis.hypotheses[0])
         if alarm := next((finding for finding in self.diagnosis.findings if finding.is_alarm), None):

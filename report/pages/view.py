@@ -1,12 +1,17 @@
 """What a page is asked to show, and where its links lead."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from ...analysis.entities.claims import Mention
 from ...analysis.finding import Finding
 from ..page import Page
+
+if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it
+    from ...analysis.entities.claims import Mention
 
 
 class View(Struct, frozen=True, kw_only=True):

@@ -37,10 +37,18 @@ def test_a_run_grows_and_its_finding_appears_while_a_real_sdk_writes_it(tmp_path
         assert terminal.is_restored
 
 
+def test_the_first_paint_does_not_wait_for_the_analysis_to_be_imported():
+    program = "import sys, agentsight_tui.tui.app; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+
+    assert "agentsight_tui.tui.explorer.screen" in modules
+    assert not {"agentsight_tui.analysis.findings", "agentsight_tui.analysis.entities", "rapidfuzz"} & set(modules)
+
+
 def test_an_idle_screen_writes_nothing_and_a_key_writes_little():
     with Terminal("open", CUT, size=(80, 24)) as terminal:
-        terminal.sees("✂ cut here")
-        terminal.until(lambda: terminal.read(0.3) == b"")
+        terminal.sees("✂ cut here", "1 run, 1 flagged", "n next")
+        terminal.until(lambda: "%" not in terminal.text and terminal.read(0.5) == b"")
         before = len(terminal.written)
         terminal.read(1)
         assert len(terminal.written) == before

@@ -1,13 +1,15 @@
 """The run that is open: its tree, its cause and its detail, kept on the same step."""
 
+from __future__ import annotations
+
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from ...analysis.entities.claims import Mention
 from ...analysis.finding import Finding, Hypothesis
 from ...report.lines import line
 from ...report.page import Page, Section, row
@@ -22,6 +24,9 @@ from ..widgets.pane import Pane
 from ..widgets.text_pane import TextPane
 from .detail_pane import OPENING, DetailPane
 from .story_tree import StoryTree
+
+if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it
+    from ...analysis.entities.claims import Mention
 
 
 class OpenRun:
@@ -76,6 +81,8 @@ class OpenRun:
         self._point_at(entry, replace(self.detail.view, finding=finding, mention=mention, unfolded=False))
 
     def follow(self, link: object) -> None:
+        from ...analysis.entities.claims import Mention
+
         story, here, view, trail = self.story, self.tree.current, self.detail.view, list(self._trail)
         if story is None or here is None:
             return
