@@ -43,7 +43,7 @@ class Case:
 
     @cached_property
     def meters(self) -> dict[int, Meter]:
-        return meters_of(self.run, self.settings.prices)
+        return meters_of(self.run, self.settings.prices, self.options.price_notes)
 
     @cached_property
     def reactions(self) -> list[Reaction]:
@@ -106,7 +106,7 @@ class Case:
         return next(iter(_after(step, self._replies_by_invocation.get(step.invocation, []), 1)), None)
 
     def invented_in(self, reply: Step | None) -> list[Finding]:
-        """The alarms about values in that reply that nothing supports."""
+        """The alarms about values in that reply or hand-off that nothing supports."""
         return self._invented.get(reply.index, []) if reply else []
 
     def objection_to(self, reply: Step | None) -> Reaction | None:
@@ -135,7 +135,8 @@ class Case:
         invented: dict[int | None, list[Finding]] = {}
         for finding in self.findings:
             if finding.kind == "unmatched_entity" and finding.is_alarm:
-                invented.setdefault(finding.step, []).append(finding)
+                for step in (finding.step, *finding.related_steps):
+                    invented.setdefault(step, []).append(finding)
         return invented
 
     @cached_property
