@@ -1,6 +1,10 @@
 """The thresholds and prices that the analysis works with."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+Seconds = Annotated[float, Meta(gt=0, le=1e9)]
 
 
 class Price(Struct, frozen=True, forbid_unknown_fields=True):
@@ -15,8 +19,8 @@ class Price(Struct, frozen=True, forbid_unknown_fields=True):
 
 class AnalysisSettings(Struct, frozen=True, forbid_unknown_fields=True):
     ignore: tuple[str, ...] = ()  # kinds of finding
-    stall_after: float = 60
-    stall_after_by_name: dict[str, float] = {}  # for one tool or model
-    loop_repeats: int = 3
-    loop_window: int = 10
+    stall_after: Seconds = 60
+    stall_after_by_name: dict[str, Seconds] = {}  # for one tool or model
+    loop_repeats: Annotated[int, Meta(ge=2)] = 3
+    loop_window: Annotated[int, Meta(ge=2)] = 10
     prices: dict[str, Price] = {}
