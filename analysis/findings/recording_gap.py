@@ -24,6 +24,7 @@ _MESSAGES: dict[GapKind, str] = {
     "derived_times": "Times come from the log and include waits for approval, so a slow tool is only a note. "
     "Record the run as OpenTelemetry spans to time each call",
 }
+_OF_THE_WHOLE_RUN: tuple[GapKind, ...] = ("no_times", "derived_times", "no_tool_results")
 _LOGS_KEEP_ONE_COPY = "The log keeps only what the model saw of each result, so unmarked cuts cannot be seen"
 
 
@@ -34,6 +35,9 @@ def find(case: Case) -> Iterator[Finding]:
     first_step = {step.span_id: step.index for step in reversed(case.run.steps) if step.kind != "user"}
     for gap in case.run.gaps:
         kind, span_id = gap.kind, gap.span_id
-        step = first_step.get(span_id)
+        if kind in _OF_THE_WHOLE_RUN:
+            span_id, step = next(iter(case.run.spans)), None
+        else:
+            step = first_step.get(span_id)
         message = _LOGS_KEEP_ONE_COPY if kind == "no_tool_results" and is_a_log else _MESSAGES[kind]
         yield Finding(kind="recording_gap", severity="note", layer=None, span_id=span_id, message=message, step=step)
