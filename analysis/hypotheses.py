@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ..loaders.steps import ModelStep
 from .case import Case
 from .conversation import Conversation
 from .finding import SEVERITY_RANK, Finding, Hypothesis
@@ -78,17 +79,26 @@ def _hypothesis(case: Case, findings: Sequence[Finding], chain: list[int]) -> Hy
         return _from_next_turn(case, cause, chain)
     opening = cause.message if cause.message.endswith(('."', '?"', '!"', '。"', '？"')) else f"{cause.message}."
     invented = list(dict.fromkeys(each.text for each in (cause, *rest) if each.text))
-    if len(invented) > (cause.kind == "unmatched_entity"):
-        stated = f"stated {listing(invented)}, which nothing it saw supports."
-        opening = f"The model {stated}" if cause.kind == "unmatched_entity" else f"{opening} The model then {stated}"
+    stated = f"stated {listing(invented)}, which nothing it saw supports"
+    if author := _made_up_by(case, cause):
+        who = f"The agent {author.agent}" if author.agent else "An agent"
+        opening = f"{who} {stated}, and the reply passed that on."
+    elif len(invented) > (cause.kind == "unmatched_entity"):
+        opening = f"The model {stated}." if cause.kind == "unmatched_entity" else f"{opening} The model then {stated}."
     sequels = dict.fromkeys(_SEQUELS[each.kind] for each in rest if each.kind in _SEQUELS)
-    span_id, step = cause.span_id, cause.step
+    span_id, step = (author.span_id, author.index) if author else (cause.span_id, cause.step)
     # Of two results that disagree, the one that the user objected to is the earlier.
     if cause.kind == "inconsistent_result" and rest and cause.related_steps:
         step = cause.related_steps[0]
         span_id = case.run.steps[step].span_id
     summary = " ".join([opening, *sequels])
     return Hypothesis(layer=cause.layer, span_id=span_id, summary=summary, step=step, explains=tuple(chain))
+
+
+def _made_up_by(case: Case, cause: Finding) -> ModelStep | None:
+    """The hand-off that first had a value, if the reply only repeats it."""
+    step = case.run.steps[cause.related_steps[0]] if cause.kind == "unmatched_entity" and cause.related_steps else None
+    return step if isinstance(step, ModelStep) else None
 
 
 def _from_next_turn(case: Case, pushback: Finding, chain: list[int]) -> Hypothesis | None:

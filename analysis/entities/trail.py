@@ -69,12 +69,14 @@ def _from_claim(run: Run, mention: Mention, claim: Claim | None) -> Hop:
     return Hop(mention=mention, note=f"{note} ({claim.doubt})" if claim.doubt else note, sources=claim.sources)
 
 
+def calls_inside(run: Run, call: ToolStep) -> list[ModelStep]:
+    """The model calls of other agents while the tool ran."""
+    during = run.steps[call.index + 1 : call.injected_at]
+    return [step for step in during if isinstance(step, ModelStep) and step.thread != call.thread]
+
+
 def _from_result(run: Run, mention: Mention, call: ToolStep, conversation: Conversation | None) -> Hop:
-    last = len(run.steps) if call.injected_at is None else call.injected_at
-    inner = [
-        step for step in run.steps[call.index + 1 : last] if isinstance(step, ModelStep) and step.thread != call.thread
-    ]
-    if said := _find(mention, _handoffs(inner)):
+    if said := find_in(mention, _handoffs(calls_inside(run, call))):
         return Hop(mention=mention, note=f"returned by {call.name}, from {_describe(run, said)}", sources=(said,))
     claims = step_claims(run, call.index, conversation)
     if not claims:
@@ -100,7 +102,7 @@ def _written_earlier(run: Run, mention: Mention) -> Mention | None:
             passages += [Passage(Origin(step.index, "document"), each.text) for each in step.documents if each.text]
         elif may_be_passed_on and step.thread != thread:
             passages += _passed_on(step, mention.step)
-    return _find(mention, passages)
+    return find_in(mention, passages)
 
 
 def _passed_on(step: Step, to: int) -> list[Passage]:
@@ -124,7 +126,7 @@ def _handoffs(steps: Iterable[ModelStep]) -> list[Passage]:
     ]
 
 
-def _find(mention: Mention, passages: list[Passage]) -> Mention | None:
+def find_in(mention: Mention, passages: list[Passage]) -> Mention | None:
     """The value in the latest passage that has it."""
     entities = read_data(mention.text)
     entity = entities[0] if len(entities) == 1 else Literal("name", mention.text, 0)

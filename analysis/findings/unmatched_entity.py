@@ -1,4 +1,4 @@
-"""A reply states a value that nothing the model saw supports.
+"""A reply states a value that nothing the model saw supports, or that another agent made up.
 
 It spares the same value in another form and what follows by arithmetic; what may be general knowledge is a note.
 """
@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ...loaders.steps import ModelStep, RetrievalStep, ToolStep
 from ..case import Case
+from ..entities import hearsay
 from ..entities.claims import Claim
 from ..finding import Finding
 from ..wording import Phrases, shorten
@@ -17,6 +18,11 @@ _TOOLS = Phrases(r"tools?\b|function call|工具")
 
 
 def find(case: Case) -> Iterator[Finding]:
+    yield from _stated(case)
+    yield from _passed_on(case)
+
+
+def _stated(case: Case) -> Iterator[Finding]:
     unmatched = [claim for claim in case.claims if claim.support == "unmatched"]
     if not unmatched:
         return
@@ -45,6 +51,33 @@ def find(case: Case) -> Iterator[Finding]:
             message=_message(claim, call.name if call else None) + (f", but {doubt}" if doubt else ""),
             step=step.index,
             related_steps=(call.index,) if call else (),
+            text=claim.mention.text,
+            start=claim.mention.start,
+        )
+
+
+def _passed_on(case: Case) -> Iterator[Finding]:
+    """The reply repeats what another agent made up. That agent's step is the first of the related ones."""
+    run = case.run
+    reported: set[tuple[int, str]] = set()
+    for claim, first in hearsay(run, case.claims, case.conversation):
+        reply, author = run.steps[claim.mention.step], run.steps[first.mention.step]
+        assert isinstance(author, ModelStep)
+        before = (step for step in run.steps[: author.index] if step.thread == author.thread)
+        looked_up = any(isinstance(step, (ToolStep, RetrievalStep)) for step in before)
+        is_knowledge = not (looked_up or (claim.kind in _NEVER_GENERAL_KNOWLEDGE and _had_tools(author)))
+        if is_knowledge or (key := (reply.index, claim.mention.text)) in reported:
+            continue
+        reported.add(key)
+        why = first.conflict or "is in nothing that agent saw"
+        yield Finding(
+            kind="unmatched_entity",
+            severity="warning",
+            layer="model",
+            span_id=reply.span_id,
+            message=f"{shorten(claim.mention.text)} comes from {author.agent or 'another agent'}, and {why}",
+            step=reply.index,
+            related_steps=(author.index, first.only_in_raw.step) if first.only_in_raw else (author.index,),
             text=claim.mention.text,
             start=claim.mention.start,
         )

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from . import literals, moments, numerals
 from .entity import Entity, Literal, Quantity, lazy
-from .markup import BLANK, without_code, without_numbering, without_titles
+from .markup import BLANK, without_code, without_list_numbers, without_numbering, without_titles
 from .numbers import NUMBER, read_number
 
 _PLAIN_FORMS = str.maketrans(
@@ -38,6 +38,11 @@ def read_prose(text: str) -> list[Entity]:
     return [entity for entity in found if not (isinstance(entity, Quantity) and entity.spelled and entity.value <= 1)]
 
 
+def entities_in(text: str) -> frozenset[str]:
+    """The text's values, each in one spelling that can also be shown, so that two answers can be compared."""
+    return frozenset(entity.key for entity in read_prose(text))
+
+
 def read_data(text: str) -> list[Entity]:
     """Every value in a text that a model was given, but for names, in no particular order."""
     if text.isascii() and not _MAY_HOLD_VALUE().search(text):
@@ -63,6 +68,8 @@ class _Scan:
         is_chinese = not self.rest.isascii() and _HAN().search(self.rest) is not None
         is_english = not words.isdisjoint(_ENGLISH_WORDS)
         has_digits = _HAS_DIGIT().search(self.rest) is not None
+        if is_prose and is_english and not moments.MONTHS.keys().isdisjoint(words):
+            self.rest = without_list_numbers(self.rest)
         self._read_moments(words, is_chinese=is_chinese, has_digits=has_digits)
         if has_digits:
             if is_prose:

@@ -16,7 +16,7 @@ _ADDRESS = lazy(
     r"|(?<![\w.+-])[\w.+-]{1,64}@[a-zA-Z\d-]+(?:\.[a-zA-Z\d-]+)*\.[a-zA-Z]{2,}",
     re.ASCII,
 )
-_REDACTED_KINDS: dict[str, EntityKind] = {"EMAIL": "email", "NAME": "name", "BIRTH_DATE": "date"}
+_REDACTED_KINDS: dict[str, EntityKind] = {"EMAIL": "email", "NAME": "name", "CITY": "name", "BIRTH_DATE": "date"}
 
 _WORD = "[A-Za-z0-9_]"
 _PARTS = rf"(?:-(?:[A-Za-z_]*+\d{_WORD}*+|[A-Z]+\b|[a-f]{{4}}(?=-))|\.\d{_WORD}*+)*+"

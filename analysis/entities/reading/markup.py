@@ -33,6 +33,7 @@ _NUMBERING = lazy(
     rf"^(?P<marks>[ \t>#*|(（-]*+)(?:{'|'.join(_AT_LINE_START)})|{_MAY_START}(?:{'|'.join(_ANYWHERE)})",
     re.MULTILINE,
 )
+_LIST_NUMBER = lazy(r"^([ \t>#*]*+)\d\d?\.(?= [A-Za-z]++(?!\.? \d{4}))", re.MULTILINE)
 _TITLE = lazy(r"^#+ .*|\*\*[^*\n]{1,80}(?::\*\*|\*\*:)|^\*\*[^*\n]{1,80}\*\*$", re.MULTILINE)
 
 
@@ -45,6 +46,11 @@ def without_code(text: str) -> str:
 
 def without_numbering(text: str) -> str:
     return _NUMBERING().sub(lambda match: (match["marks"] or "").ljust(len(match[0]), BLANK), text)
+
+
+def without_list_numbers(text: str) -> str:
+    """In English `3. Mars` and `2. April Jones` are items, though in German they would be dates."""
+    return _LIST_NUMBER().sub(lambda match: match[1].ljust(len(match[0]), BLANK), text)
 
 
 def without_titles(text: str) -> str:

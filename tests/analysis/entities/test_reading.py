@@ -66,10 +66,15 @@ def test_a_value_is_read_whole_and_as_written(text, written, kind, key):
         "请等一下，我有一点建议，十分感谢，万一不行再说。",
         "### 4. The Current Usage\n**What is Happening in Output:** it is fine.",
         "It grew in the 1990s.",
+        "The planets are:\n3. Mars\n4. Jupiter",
     ],
 )
 def test_numbering_code_and_idioms_are_no_entities(text):
     assert read_prose(text) == []
+
+
+def test_a_german_date_may_open_a_line():
+    assert [each.key for each in read_prose("Termine:\n3. April: Abreise")] == ["04-03"]
 
 
 def test_both_ends_of_a_range_are_read():
