@@ -1,7 +1,7 @@
 """A tool step as the rules see it: its result parsed once, and what that says of the call."""
 
 from ..loaders.caching import cached_property
-from ..loaders.payloads import expand, parse
+from ..loaders.payloads import parse_fully
 from ..loaders.steps import ToolStep
 from ..loaders.values import Json, encode
 from .effects import effect_of, shell_command, subject_of
@@ -17,7 +17,7 @@ class Call:
         self.name = step.name
         self.arguments = step.arguments
         self.text = step.result
-        self.value = _parsed(self.text)
+        self.value = None if self.text is None else parse_fully(self.text)
         self.error = error_in(self.value) if step.error is None else step.error or self.text or ""
         self.succeeded = self.error is None and (self.text is not None or (step.has_span and step.end_ns is not None))
         self.effect = effect_of(step.name, step.arguments)
@@ -53,10 +53,3 @@ class Call:
     @cached_property
     def _steady(self) -> Json:
         return steady(self.value)
-
-
-def _parsed(text: str | None) -> Json:
-    if text is None:
-        return None
-    value = parse(text)
-    return expand(value) if '"{' in text or '"[' in text or "'{" in text else value

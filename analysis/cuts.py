@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..loaders.delivery import cut_marker
-from ..loaders.payloads import expand, parse, parse_start
+from ..loaders.payloads import parse_fully, parse_start
 from ..loaders.values import Json, as_dict, encode
 
 _OTHER_MARKER = re.compile(r"[\[(]?(?:…|\.{3})[\])]?|<\w+>|【")
@@ -13,7 +13,7 @@ _WRAPPER_REACH = 200  # characters that may stand before the data, such as "Obse
 
 def lost_fields(raw: str, injected: str) -> list[str]:
     """The outermost paths that are missing, and then those that were shortened. Plain text has no fields."""
-    returned = expand(parse(raw))
+    returned = parse_fully(raw)
     if not isinstance(returned, (dict, list)):
         return []
     given, tail = _what_survived(injected, returned)
@@ -26,7 +26,7 @@ def lost_fields(raw: str, injected: str) -> list[str]:
 
 def _what_survived(injected: str, returned: Json) -> tuple[Json, str]:
     """The data before the cut, and the text after it, which a cut in the middle leaves."""
-    given, tail = expand(parse(injected)), ""
+    given, tail = parse_fully(injected), ""
     while isinstance(given, dict) and len(given) == 1 and given.keys().isdisjoint(as_dict(returned)):
         given = next(iter(given.values()))
     if isinstance(given, str):

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 
-from .payloads import Scalar, expand, leaves, parse, unescape
+from .payloads import Scalar, leaves, opens_a_container, parse, parse_fully, unescape
 from .steps import Delivery
 from .values import Json, as_text
 
@@ -26,7 +26,9 @@ _MARKER = re.compile(
 _HINTS = ("runcated", "RUNCATED", "mitted", "elided", "lipped", "nipped", "hortened", "rimmed", "cut off", "too l",
           " more ", "截断", "省略")  # fmt: skip
 _MARKER_REACH = 200
-_PUNCTUATION = re.compile(r"[^\w.-]+|[.-](?!\d)")
+_LOOSE_SIGN = re.compile(r"[.-](?!\d)")
+_PUNCTUATION = re.compile(r"[^\w.-]+")
+_ASCII_PUNCTUATION = bytes(code for code in range(128) if _PUNCTUATION.match(chr(code)))
 _LINE_NUMBER = re.compile(r"^ *\d+[\t→]", re.MULTILINE)
 _HALF_AN_ESCAPE = re.compile(r"\\+(?:[ux][0-9a-fA-F]{0,3})?\Z")
 _WORD = re.compile(r"[^\W\d]+|-?\d+(?:\.\d+)?")
@@ -44,7 +46,7 @@ _ANCHOR = 24  # characters of the raw text that show where it starts inside a wr
 
 def cut_marker(text: str) -> re.Match[str] | None:
     """Words such as `...[truncated]` that something put in place of what it took out."""
-    for hint in _HINTS:
+    for hint in [hint for hint in _HINTS if hint in text]:
         at = text.find(hint)
         while at >= 0:
             if marker := _MARKER.search(text, max(at - _MARKER_REACH, 0), at + 2 * _MARKER_REACH):
@@ -58,10 +60,21 @@ def compare(raw: str, injected: str) -> Delivery:
         return "same"
     if _is_framed(raw, injected) or _is_field_of_object(injected, raw):
         return "reformatted"
-    returned, given = parse(raw), parse(injected)
-    if returned == given:
-        return "reformatted"
-    returned, given = expand(returned), expand(given)
+    returned = parse_fully(raw)
+    verdict = _compare_values(returned, parse_fully(injected))
+    is_data = isinstance(returned, (dict, list))
+    return "cut" if verdict == "changed" and is_data and _is_stump(injected, raw) else verdict
+
+
+def _is_stump(injected: str, raw: str) -> bool:
+    """Data that the model got the start of, and that no longer parses, was cut, whatever words were put in."""
+    if len(injected) >= len(raw) or not opens_a_container(injected):
+        return False
+    starts = (re.sub(r"[\s'\"]", "", text[:200]) for text in (raw, injected))
+    return isinstance(parse(injected), str) and shared_start(*starts) >= _ANCHOR
+
+
+def _compare_values(returned: Json, given: Json) -> Delivery:
     if (
         _is_content_of(given, returned)
         or _is_wrapped(given, returned)
@@ -164,7 +177,9 @@ def _plain(given: Json) -> str:
 
 def _squeeze(text: str) -> str:
     """What is left when quotes, spaces, escapes and the spelling of constants do not count."""
-    return _PUNCTUATION.sub("", unescape(unescape(text))).lower().replace("none", "null")
+    encoded = _LOOSE_SIGN.sub("", unescape(unescape(text))).encode(errors="ignore")
+    plainer = encoded.translate(None, _ASCII_PUNCTUATION).decode()  # many times faster than the pattern
+    return _PUNCTUATION.sub("", plainer).lower().replace("none", "null")
 
 
 def _compare_text(raw: str, injected: str) -> Delivery:

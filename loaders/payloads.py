@@ -8,6 +8,7 @@ from .values import Json, decode, encode
 Scalar = bool | int | float | str | None
 
 _DEEPEST = 200
+_NESTED = re.compile(r"""["'](?:\s|\\++[nrt])*+(?:[\[{]|\\++u00[57][bB])""")
 _LITERAL = re.compile(r"null|true|false|None|True|False|-?\d[\d.eE+-]*")
 _PLAIN_STRING = r"""(?:'[^'"\\\x00-\x1f]*+'|"[^'"\\\x00-\x1f]*+")"""
 _REPR_TOKEN = re.compile(
@@ -44,6 +45,12 @@ def parse(text: str) -> Json:
         return decode(_repr_as_json(text))
     except ValueError:
         return text
+
+
+def parse_fully(text: str) -> Json:
+    """As `parse`, with every list or object that is held in a string taken out of it."""
+    value = parse(text)
+    return expand(value) if value is not text and _NESTED.search(text) else value
 
 
 def parse_start(text: str) -> Json:

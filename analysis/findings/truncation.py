@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from ...loaders.delivery import cut_marker, shared_start
-from ...loaders.payloads import opens_a_container, parse, parse_start
+from ...loaders.delivery import cut_marker
+from ...loaders.payloads import opens_a_container, parse_start
 from ...loaders.steps import ModelStep, Step
 from ..calls import Call
 from ..case import Case
@@ -18,7 +18,6 @@ from ..wording import listing, quote
 
 _CALLS_IN_REACH = 10  # after this many more, a reply no longer rests on the cut result
 _REPLIES_IN_REACH = 3
-_SAME_START = 24  # characters
 
 
 def find(case: Case) -> Iterator[Finding]:
@@ -27,7 +26,7 @@ def find(case: Case) -> Iterator[Finding]:
         if step.injected is None or (call.error is not None and step.delivery != "cut"):
             continue
         marker = cut_marker(step.injected)
-        if step.raw is not None and (step.delivery == "cut" or (step.delivery == "changed" and _is_stump(call))):
+        if step.raw is not None and step.delivery == "cut":
             paths = lost_fields(step.raw, step.injected)
             message, is_silent = _describe(call.name, step.raw, step.injected, paths), marker is None
         elif marker and (step.raw is None or (step.delivery != "unknown" and _marks_a_cut(marker))):
@@ -64,15 +63,6 @@ def _field_names(paths: list[str]) -> list[str]:
             whose = f" of {quote(holder, 30)}" if holder else ""
             names.append(f"{count:,} items{whose}" if count > 1 else f"the end{whose}")
     return names
-
-
-def _is_stump(call: Call) -> bool:
-    """Data that the model got the start of, and that no longer parses, was cut, whatever words were put in."""
-    raw, injected = call.step.raw or "", call.step.injected or ""
-    if not isinstance(call.value, (dict, list)) or len(injected) >= len(raw) or not opens_a_container(injected):
-        return False
-    starts = (re.sub(r"[\s'\"]", "", text[:200]) for text in (raw, injected))
-    return isinstance(parse(injected), str) and shared_start(*starts) >= _SAME_START
 
 
 def _marks_a_cut(marker: re.Match[str]) -> bool:

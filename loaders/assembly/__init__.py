@@ -37,6 +37,8 @@ def assemble(run_id: str, records: Iterable[Record], *, source: str, following: 
     turns = find_turns(exchanges, tools.uses, outline.returned)
     turns.own_words = outline.own_words(turns)
     steps = Timeline(activity, exchanges, tools.uses, turns, limit).steps()
+    for exchange in exchanges:
+        exchange.next = None  # with no cycle left, a run's spans are freed at once and not by the collector
     resource = spans[0].resource if spans else {}
     service = text_of(resource, "service.name")
     return Run(

@@ -1,7 +1,6 @@
 """A run from the outside: its name, the question that it was given and the answer that it gave."""
 
-from functools import cached_property
-
+from ..caching import cached_property
 from ..conventions import ends
 from ..messages import Message
 from ..payloads import opens_a_container

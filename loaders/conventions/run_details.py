@@ -44,9 +44,10 @@ def harness_configuration(spans: Sequence[Span]) -> dict[str, Json]:
             if value is not None:  # some stores keep every value as text
                 found[name] = as_int(value) if name.startswith("max_") else as_text(value)
     for span in reversed(spans[:8]):
-        for key, value in span.attributes.items():
-            if key.startswith(CONFIG_PREFIX):
-                found[key.removeprefix(CONFIG_PREFIX)] = value
+        if CONFIG_PREFIX in "".join(span.attributes):
+            for key, value in span.attributes.items():
+                if key.startswith(CONFIG_PREFIX):
+                    found[key.removeprefix(CONFIG_PREFIX)] = value
     return dict(sorted(found.items()))
 
 

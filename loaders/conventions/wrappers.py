@@ -1,12 +1,14 @@
 """Taking a tool's arguments and result out of what frameworks wrap them in."""
 
+import re
+
 from ..payloads import opens_a_container, parse, parse_if_text
 from ..values import Json, as_dict, as_list, as_text
 
 _TYPED_VALUES = ("json", "text", "content", "error-text", "error-json")
 _BLOCK_KEYS = {"type", "text", "json", "annotations", "meta", "_meta", "id", "cache_control"}
 _MCP_KEYS = {"content", "isError", "is_error", "structuredContent", "structured_content", "_meta", "meta"}
-_WRAPPER_HINTS = ("content", "text", "output", "value", "json", "function_result", "response", "update")
+_WRAPPER_HINT = re.compile("content|text|output|value|json|function_result|response|update")
 
 
 def unwrap_arguments(arguments: Json) -> Json:
@@ -34,7 +36,7 @@ def unwrap_result(result: Json) -> tuple[str, dict[str, Json]]:
 
 
 def _may_be_wrapped(text: str) -> bool:
-    return opens_a_container(text) and any(hint in text[:200] for hint in _WRAPPER_HINTS)
+    return opens_a_container(text) and _WRAPPER_HINT.search(text, 0, 200) is not None
 
 
 def _inside(value: Json, said: dict[str, Json]) -> Json:

@@ -44,6 +44,7 @@ def test_a_cut_at_any_character_is_a_cut(form):
     ("raw", "injected"),
     [
         (RAW, RAW[:40] + "...[truncated]"),
+        (RAW, RAW[:70] + " Der Rest wurde entfernt."),
         (RAW, json.dumps(ORDER | {"lines": ORDER["lines"][:1]})),
         (RAW, json.dumps({"id": "A-17", "city": "杭州"})),
         (json.dumps({"text": PROSE, "page": 1}), json.dumps({"text": PROSE[:90] + "…", "page": 1})),
