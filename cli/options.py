@@ -60,7 +60,7 @@ source_options = _together(
 analysis_options = _together(
     _shared(
         "--stall-after",
-        type=click.FloatRange(min=0, min_open=True),
+        type=click.FloatRange(min=0, max=1e9, min_open=True),
         metavar="SECONDS",
         help="Call it a stall after this long (60 by default).",
     ),
