@@ -6,6 +6,7 @@ import threading
 import time
 import urllib.request
 
+import command
 import pytest
 from builders import Script, load
 from opentelemetry import trace
@@ -33,8 +34,8 @@ def runs_in(tmp_path):
 
 
 def python(program, *arguments, **variables):
-    command = [sys.executable, "-c", program, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=True, env=os.environ | variables).stdout
+    words = [sys.executable, "-c", program, *map(str, arguments)]
+    return subprocess.run(words, capture_output=True, text=True, check=True, env=os.environ | variables).stdout
 
 
 @tool(ignore=["db"])
@@ -123,6 +124,9 @@ def test_a_hanging_call_is_visible_by_name_while_it_hangs(start, tmp_path):
             time.sleep(0.02)
         assert [(step.name, step.end_ns) for step in runs_in(tmp_path)[0].tool_steps] == [("query_warehouse", None)]
         assert b"Okafor" not in text
+        assert [step["name"] for step in command.run_json("show", tmp_path / "traces")[0]["steps"]] == [
+            "query_warehouse"
+        ]
     finally:
         release.set()
         thread.join()
