@@ -34,7 +34,8 @@ class Dispatcher:
         if (found := pipeline.next_stage()) is None:
             return False
         stage, weight = found
-        if not self._count or weight <= (min(small, _LIVE_BYTES) if live or self._workers else small):
+        alone = not self._count or (stage is pipeline.judging and pipeline.judging.is_for_one_run)
+        if alone or weight <= (min(small, _LIVE_BYTES) if live or self._workers else small):
             self.run_here(stage.take(_LOCAL_TASK_BYTES, here=True))
         elif not self._has_room():
             return False

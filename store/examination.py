@@ -55,14 +55,22 @@ class Examiner(Struct):
     scratch: Scratch
     following: bool
 
-    def judge(self, groups: Sequence[Sequence[Turn]], tokens: dict[int, int] | None) -> list[Verdict]:
-        """Each group is some turns in a row. With the files' `tokens`, rows for the index are made too."""
+    def judge(
+        self, groups: Sequence[Sequence[Turn]], tokens: dict[int, int] | None, kept: "dict[str, Diagnosis] | None"
+    ) -> list[Verdict]:
+        """Each group is some turns in a row. With the files' `tokens`, rows for the index are made too.
+
+        A caller in this process may have the diagnoses `kept`.
+        """
         verdicts: list[Verdict] = []
         for turns in groups:
             loaded = [self.load(turn.stored) for turn in turns]
             for place, turn in enumerate(turns):
                 if turn.judged:
-                    verdicts.append(self._verdict(loaded, place, turn.silent_ns, tokens))
+                    diagnosis, failure = self.diagnose(loaded, place, turn.silent_ns)
+                    verdicts.append(self._verdict(loaded[place], diagnosis, failure, tokens))
+                    if kept is not None:
+                        kept[turn.stored.id] = diagnosis
         return verdicts
 
     def diagnose(self, loaded: Sequence[Loaded], place: int, silent_ns: int | None) -> tuple["Diagnosis", str | None]:
@@ -123,10 +131,8 @@ class Examiner(Struct):
         return Loaded(run, file.number, places, flaws, raw.lost, failure)
 
     def _verdict(
-        self, loaded: Sequence[Loaded], place: int, silent_ns: int | None, tokens: dict[int, int] | None
+        self, own: Loaded, diagnosis: "Diagnosis", failure: str | None, tokens: dict[int, int] | None
     ) -> Verdict:
-        own = loaded[place]
-        diagnosis, failure = self.diagnose(loaded, place, silent_ns)
         summary = replace(
             _summarise(diagnosis.run, own.run.conversation_id),
             analysed=True,

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
+from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -168,9 +169,9 @@ class Ingest:
         backlog = self.pipeline.reading.pending
         if self._on_change and backlog > min(self._small, _FIRST_LOOK_BYTES):
             self._first_look()
-        if backlog > self._small and self._settings.cache and not self._sources.feeds:
+        if backlog > self._small and not self._sources.feeds and (folder := self._settings.usable_cache_folder()):
             self._due["publish"] = time.monotonic() + _BUSY_PUBLISH_SECONDS
-            self._open_cache(wanted)
+            self._open_cache(folder, wanted)
 
     def _set_up(self, wanted: Filter) -> None:
         self.pipeline.filtering.narrow(wanted)
@@ -185,11 +186,11 @@ class Ingest:
             self._dispatcher.run_here(reading.take(_FIRST_LOOK_BYTES - reading.done, here=True))
         self.publish()
 
-    def _open_cache(self, wanted: Filter) -> None:
+    def _open_cache(self, folder: Path, wanted: Filter) -> None:
         from .index.cache import Cache
         from .index.saving import Saving
 
-        cache = Cache([root.path for root in self._sources.roots], self._settings)
+        cache = Cache(folder, [root.path for root in self._sources.roots], self._settings.cache_megabytes)
         saved = cache.read()
         if saved is not None and self.pipeline.catalog.entries:
             self.pipeline.keeping.close()

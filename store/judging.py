@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 from hashlib import blake2b
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
@@ -13,6 +14,9 @@ from .filtering import Filtering
 from .reading import Reading
 from .summary import RunSummary
 from .workers import Task
+
+if TYPE_CHECKING:
+    from ..analysis.diagnosis import Diagnosis
 
 _MOST_RUNS = 128
 _LEAST_WEIGHT = 8192  # a run costs about this many bytes' time, however small it is
@@ -33,6 +37,7 @@ class Judging:
         self.wants_rows = False
         self.recalled: dict[str, Recalled] = {}
         self.open: set[Entry] = set()  # running, with a model or tool step
+        self.kept: dict[str, Diagnosis] = {}  # of the one run that was asked for, which is about to be shown
         self.pending = 0
         self.done = 0
         self._catalog = catalog
@@ -52,6 +57,10 @@ class Judging:
     @property
     def urgent_weight(self) -> int:
         return sum(self._queue.get(entry, 0) for entry in self._urgent)
+
+    @property
+    def is_for_one_run(self) -> bool:
+        return not self.everything and len(self._urgent) == 1
 
     def is_current(self, entry: Entry) -> bool:
         return entry not in self._queue and entry not in self._under_way and entry not in self._catalog.unjudged
@@ -81,6 +90,7 @@ class Judging:
     def take(self, most: int, *, here: bool) -> Task | None:
         groups: list[list[Turn]] = []
         bases: dict[Entry, int] = {}
+        self.kept, keep = {}, here and self.is_for_one_run
         while most > 0 and len(bases) < _MOST_RUNS and (entry := self._next()):
             if entry in self._alone and bases:
                 break
@@ -98,7 +108,7 @@ class Judging:
         self._under_way.update(bases)
         tokens = {file.seen.number: file.token for entry in bases for file, _ in entry.parts}
         order = {entry.id: (entry, basis) for entry, basis in bases.items()}
-        call = partial(self._examiner.judge, groups, tokens if self.wants_rows else None)
+        call = partial(self._examiner.judge, groups, tokens if self.wants_rows else None, self.kept if keep else None)
         return Task(call, partial(self._judged, order, {entry: entry.stamp for entry in bases}))
 
     def _next(self) -> Entry | None:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..analysis.options import Options
 from ..loaders.listing.fetching import Scratch, Stored
@@ -42,6 +43,7 @@ class _Request(Struct, frozen=True):
     conversation_id: str | None
     unread: list[Stretch] | None
     searchable: bool
+    ready: "Diagnosis | None"
 
 
 class Store:
@@ -62,7 +64,7 @@ class Store:
         listen: str | None = None,
     ) -> None:
         self._stack = ExitStack()
-        self.options = options or Options()
+        self._options = options or Options()
         self._settings = settings or StoreSettings()
         self._window = window or Window()
         self._open = partial(Sources, sources, self._stack, follow=follow, window=self._window, listen=listen)
@@ -96,7 +98,9 @@ class Store:
             self._stack.close()
             raise
         scratch = Scratch(Spool(spool), Ring(ring, self._settings.copy_megabytes << 20))
-        examiner = Examiner(self.options, scratch, sources.follow)
+        cache = self._settings.usable_cache_folder()
+        options = replace(self._options, price_notes=str(cache / "prices.json")) if cache else self._options
+        examiner = Examiner(options, scratch, sources.follow)
         self._started = Ingest(sources, examiner, self._settings, self._window, self._filter, on_change)
 
     def close(self) -> None:
@@ -169,6 +173,8 @@ class Store:
         examiner = ingest.pipeline.examiner
         for retry in (True, False):
             request = ingest.ask(partial(self._request, run_id))
+            if request.ready:
+                return request.ready
             turns = [turn.stored for turn in request.turns]
             certain = request.unread is None
             if request.unread is not None:
@@ -225,6 +231,7 @@ class Store:
             entry.outline.conversation_id,
             None if self._ingest.is_listed else pipeline.reading.unread(),
             pipeline.sources.caught_up and len(around) == 1 and not any(file.unusual for file, _ in entry.parts),
+            pipeline.judging.kept.get(run_id) if pipeline.judging.is_current(entry) else None,
         )
 
     def _complete(self, request: _Request, examiner: Examiner) -> tuple[Stored, bool]:

@@ -11,8 +11,6 @@ from hashlib import blake2b
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..settings import StoreSettings
-
 # A file that no catalog names is kept this long, as another process may be about to name it.
 _GRACE_SECONDS = 600
 # Their code decides what the index holds.
@@ -21,13 +19,10 @@ _PRICES = "genai_prices"
 
 
 class Cache:
-    def __init__(self, sources: Sequence[str], settings: StoreSettings) -> None:
-        from platformdirs import user_cache_path
-
-        base = Path(settings.cache_folder).expanduser() if settings.cache_folder else user_cache_path("agentsight-tui")
+    def __init__(self, base: Path, sources: Sequence[str], megabytes: int) -> None:
         key = b"\0".join(sorted({os.fsencode(os.path.realpath(source)) for source in sources}))
-        self._root = base.absolute() / "index"
-        self._limit = settings.cache_megabytes << 20
+        self._root = base / "index"
+        self._limit = megabytes << 20
         self.folder = self._root / blake2b(key, digest_size=10).hexdigest()
         self._catalog = self.folder / "catalog"
         self._version = code_version()
@@ -51,7 +46,7 @@ class Cache:
             self.folder.mkdir(exist_ok=True, mode=0o700)
         except OSError:
             return False
-        return self._limit > 0 and os.access(self.folder, os.W_OK)
+        return os.access(self.folder, os.W_OK)
 
     def new_tables_folder(self) -> Path:
         return self.folder / f"tables-{os.urandom(6).hex()}"

@@ -91,10 +91,10 @@ def test_a_run_that_kills_its_worker_fails_alone(tmp_path, monkeypatch):
     for script in (order(0), fatal, order(2)):
         script.write(tmp_path / "a.jsonl")
 
-    def judge(self, groups, tokens):
+    def judge(self, groups, *rest):
         if any(turn.stored.id == fatal.trace_id for turns in groups for turn in turns):
             raise WorkerError("a worker ended with status -9")
-        return real(self, groups, tokens)
+        return real(self, groups, *rest)
 
     monkeypatch.setattr(examination.Examiner, "judge", judge)
     monkeypatch.setattr(dispatch, "_LOCAL_TASK_BYTES", 10**9)

@@ -208,7 +208,8 @@ def test_resolving_one_run_does_not_analyse_the_others(tmp_path):
     for script in scripts:
         script.write(tmp_path / "a.jsonl")
     with opened(tmp_path) as store:
-        store.resolve(scripts[2].trace_id)
+        run_id = store.resolve(scripts[2].trace_id).id
+        assert store.diagnose(run_id) is store.diagnose(run_id)  # the one that resolving made
         assert [run.id for run in store.snapshot().runs if run.analysed] == [scripts[2].trace_id]
 
 
