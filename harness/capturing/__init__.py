@@ -27,6 +27,7 @@ def capture(
     redact: bool | RedactionSettings = True,
     sample: float = 1.0,
     hold_seconds: float = 30.0,
+    share_content: bool = False,
 ) -> Capture:
     """Export this process's spans to a folder, or to an OTLP/HTTP endpoint such as `http://localhost:4318`.
 
@@ -35,6 +36,11 @@ def capture(
     """
     if not 0 <= sample <= 1:
         raise ValueError(f"sample is a share from 0 to 1, not {sample}")
+    if not share_content and _has_other_processors():
+        raise ValueError(
+            "The tracer provider has other exporters, which would get prompts and tool results unmasked. "
+            "Pass share_content=True if they may."
+        )
     for name, value in _CONTENT_SWITCHES.items():
         os.environ.setdefault(name, value)
     redaction = RedactionSettings() if redact is True else redact or None
@@ -47,6 +53,12 @@ def capture(
     except Exception:
         logging.getLogger(__name__).exception("Capture is off: the tracer provider takes no span processor")
     return processor
+
+
+def _has_other_processors() -> bool:
+    """The SDK has no getter for them."""
+    all_in_one = getattr(trace.get_tracer_provider(), "_active_span_processor", None)
+    return any(not isinstance(processor, Capture) for processor in getattr(all_in_one, "_span_processors", ()))
 
 
 def _provider(service: str | None, version: str | None) -> TracerProvider:

@@ -202,7 +202,11 @@ provider, own = TracerProvider(), InMemorySpanExporter()
 provider.add_span_processor(SimpleSpanProcessor(own))
 trace.set_tracer_provider(provider)
 tracer = trace.get_tracer("earlier")
-harness.capture(sys.argv[1])
+try:
+    harness.capture(sys.argv[1])
+except ValueError:
+    print(os.environ.get("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "refused"), flush=True)
+harness.capture(sys.argv[1], share_content=True)
 if os.fork() == 0:
     tracer.start_span("child").end()
     sys.exit()
@@ -215,9 +219,9 @@ print(*{"openai", "aiohttp", "textual"} & set(sys.modules))
 """
 
 
-def test_capture_joins_the_user_s_provider_lifts_its_limits_and_lasts_through_fork_and_exit(tmp_path):
+def test_capture_joins_the_user_s_provider_if_asked_lifts_its_limits_and_lasts_through_fork_and_exit(tmp_path):
     printed = python(OWN_PROVIDER, tmp_path / "traces", OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT="20")
-    assert printed.split() == ["ana@post.example", "SPAN_ONLY"]
+    assert printed.split() == ["refused", "ana@post.example", "SPAN_ONLY"]
     spans = {span.name: span for run in runs_in(tmp_path) for span in run.spans.values()}
     assert spans.keys() == {"child", "wide", "never ended"}
     assert list(spans["wide"].attributes.values()) == ["[EMAIL_1] " * 9] * 300
