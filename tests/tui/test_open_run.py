@@ -209,6 +209,14 @@ async def test_under_a_hundred_columns_the_panes_are_views_to_go_into(tmp_path):
         assert views == [(False, True), (False, False), (False, True), (True, False)]
 
 
+async def test_the_detail_can_change_while_it_is_off_the_screen():
+    async with exploring(CUT) as user:
+        await user.press("z", "g", "n")
+        await user.press("enter")
+
+        assert "The user wrote" in user.text
+
+
 async def test_zoom_tab_and_the_mouse():
     async with exploring(CUT, size=WIDE) as user:
         await user.press("tab", "z")

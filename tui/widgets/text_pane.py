@@ -42,7 +42,8 @@ class TextPane(Pane):
         """`in_place` is for a newer version of the same page. Matches of `pattern` are marked."""
         self.page, self.pattern, self.caption = page, pattern, page.title
         self._laid_out.clear()
-        if in_place and max(self._top[0], self.selected or 0, self._to_reveal or 0) < len(page):
+        self._shown = []
+        if in_place and self._has_place_in(page):
             self.redraw()
         else:
             self._top, self.selected, self.was_moved = (0, 0), None, False
@@ -137,6 +138,10 @@ class TextPane(Pane):
     def do_enter(self) -> None:
         if self.link is not None:
             self._chosen(self.link)
+
+    def _has_place_in(self, page: Page) -> bool:
+        rows = (self._top[0], self.selected or 0, self._to_reveal or 0)
+        return all(-len(page.pinned) <= row < len(page) for row in rows)
 
     def _step(self, direction: int) -> None:
         links = self._links_on_screen()[::direction]
