@@ -25,12 +25,13 @@ _MEASURED_ROWS = 1000
 _GAP = "  "
 _NARROWEST = 12
 _WIDEST_PADDED = 80
+_FLOAT_NOISE = re.compile(r"\.\d{13}")  # 0.1 + 0.2 is 0.30000000000000004
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
 def table_lines(columns: Sequence["Column"], rows: Iterator[Texts], width: int | None) -> Iterator[Line]:
     """The first rows set the widths. Only text is ever cut, and only to fit a terminal's `width`."""
-    cells = ([_cell(text) for text in texts] for texts in rows)
+    cells = (list(map(_cell, texts, columns)) for texts in rows)
     first = [[one_line(column.name) for column in columns], *islice(cells, _MEASURED_ROWS)]
     widths = [max(map(cell_len, texts)) for texts in zip(*first, strict=True)]
     widths = [min(own, _WIDEST_PADDED) for own in widths] if width is None else _narrowed(widths, columns, width)
@@ -68,21 +69,26 @@ def json_objects(columns: Sequence["Column"], rows: Iterable[Sequence[Json]]) ->
     return (dict(zip(names, values, strict=True)) for values in rows)
 
 
-def _cell(text: str | None) -> str:
-    return "NULL" if text is None else text if text.isprintable() else one_line(text)
+def _cell(text: str | None, column: "Column") -> str:
+    if text is None:
+        return "NULL"
+    if column.is_number and _FLOAT_NOISE.search(text):
+        return f"{float(text):.12g}"
+    return text if text.isprintable() else one_line(text)
 
 
 def _aligned(text: str, column: "Column", width: int, room: int) -> str:
     length = len(text) if text.isascii() else cell_len(text)
     if column.is_number:
         return " " * (width - length) + text
-    return plain(fit(line(text), room)) if 0 < room < length else text + " " * (width - length)
+    return plain(fit(line(text), room)) if 0 < room < length and not column.is_time else text + " " * (width - length)
 
 
 def _narrowed(widths: list[int], columns: Sequence["Column"], width: int) -> list[int]:
     """The widest text gives way first. A table that cannot fit is left to wrap."""
+    whole = [column.is_number or column.is_time for column in columns]
     for most in range(width, _NARROWEST - 1, -1):
-        capped = [own if column.is_number else min(own, most) for own, column in zip(widths, columns, strict=True)]
+        capped = [own if is_whole else min(own, most) for own, is_whole in zip(widths, whole, strict=True)]
         if _total(capped) - len(_GAP) <= width:
             return capped
     return [min(own, _WIDEST_PADDED) for own in widths]

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import duckdb
 from msgspec import Struct
@@ -14,7 +16,10 @@ from ..index.rows import ROWS
 from ..store import Store
 from ..summary import Progress
 
+T = TypeVar("T")
+
 _BATCH = 2048
+_PATIENCE_SECONDS = 0.1
 _NUMBER = re.compile(r"u?(?:tiny|small|big|huge)int|u?integer|float|double|decimal|bignum")
 _ASKS_ABOUT_TABLES = re.compile(r"\b(?:show|information_schema|duckdb_\w+|sqlite_\w+|pg_\w+)\b", re.IGNORECASE)
 _ONLY_READS = "only a query that reads is allowed: SELECT, FROM, WITH, DESCRIBE, SUMMARIZE or SHOW"
@@ -30,6 +35,7 @@ _LOCK = """
 class Column(Struct, frozen=True):
     name: str
     is_number: bool
+    is_time: bool = False
 
 
 class Result:
@@ -41,7 +47,7 @@ class Result:
         with _explained():
             relation = database.sql(query)
             named = zip(relation.columns, relation.types, strict=True)
-            self.columns = [Column(name, bool(_NUMBER.fullmatch(kind.id))) for name, kind in named]
+            self.columns = [Column(name, bool(_NUMBER.fullmatch(kind.id)), "time" in kind.id) for name, kind in named]
 
     def texts(self) -> Iterator[tuple[str | None, ...]]:
         return self._rows(self._each_column("#{}::VARCHAR"))
@@ -54,10 +60,22 @@ class Result:
         return ", ".join(expression.format(place + 1) for place in range(len(self.columns)))
 
     def _rows(self, expressions: str) -> Iterator[tuple[Any, ...]]:
-        with _explained():
-            cursor = self._database.execute(f"SELECT {expressions} FROM query(?)", [self._query])
-            while rows := cursor.fetchmany(_BATCH):
-                yield from rows
+        self._interruptibly(partial(self._database.execute, f"SELECT {expressions} FROM query(?)", [self._query]))
+        while rows := self._interruptibly(partial(self._database.fetchmany, _BATCH)):
+            yield from rows
+
+    def _interruptibly(self, call: Callable[[], T]) -> T:
+        """A thread that is inside DuckDB may never see Ctrl-C, so this one only waits."""
+        with _explained(), ThreadPoolExecutor(1) as thread:
+            future = thread.submit(call)
+            try:
+                while not wait([future], _PATIENCE_SECONDS).done:
+                    pass
+            finally:
+                while not future.done():
+                    self._database.interrupt()
+                    wait([future], _PATIENCE_SECONDS)
+            return future.result()
 
 
 def check_query(text: str) -> None:
@@ -88,8 +106,6 @@ def _tables_in(text: str) -> list[str] | None:
 def _explained() -> Generator[None]:
     try:
         yield
-    except duckdb.InterruptException:
-        raise KeyboardInterrupt from None
     except duckdb.PermissionException:
         raise InputError(f"a query can read no file and load no extension; the tables are {', '.join(ROWS)}") from None
     except duckdb.TransactionException:

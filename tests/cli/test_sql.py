@@ -1,6 +1,8 @@
 import csv
 import io
 import re
+import signal
+import threading
 import time
 from pathlib import Path
 
@@ -99,6 +101,18 @@ def test_a_table_cuts_text_and_never_numbers_to_fit_a_terminal():
     assert lines[1].endswith("…  1234567890123456")
     assert [cell_len(shown) for shown in lines[:2]] == [40, 40]
     assert "杭州" * 40 in plain(list(table_lines(columns, iter(rows), None))[1])
+
+
+def test_a_table_leaves_out_the_noise_of_floating_point(traces):
+    assert run("sql", "SELECT 0.1::DOUBLE + 0.2 AS n", traces).stdout == "  n\n0.3\n"
+
+
+def test_ctrl_c_during_a_query_is_no_crash(traces):
+    with opened(traces) as store, run_query(store, "FROM range(1000000000000) WHERE hash(range) = 9") as result:
+        interrupt = threading.Timer(0.2, signal.raise_signal, [signal.SIGINT])
+        with pytest.raises(KeyboardInterrupt):
+            interrupt.start()
+            next(result.texts())
 
 
 def test_the_first_rows_come_before_the_last_are_made(traces):
