@@ -18,7 +18,8 @@ _NOT_POSTAL = "server|peer|local|host|bind|listen|socket|network|memory|base|rem
 
 # Each is matched against the end of a key, written as lower-case words with `_` between. The first that fits wins.
 _ENDINGS = {
-    "": rf"(?:page|next|continuation|cursor|sync|stop|eos|bos|pad|first|last|per)_token|(?:{_NOT_POSTAL})_address",
+    "": rf"(?:page|next|continuation|cursor|sync|stop|eos|bos|pad|first|last|per)_token|(?:{_NOT_POSTAL})_address"
+    "|(?:first|last|latest|previous|failed|successful)_login",
     "PASSWORD": "pass(?:word|wd|phrase|code)?|pwd|cvv|cvc|security_code|pin_code|otp|密码",
     "SECRET": "secret|(?:api|access|secret|private|signing|license|subscription)_?key|authorization|cookies?"
     "|credentials?|token|令牌|密钥",

@@ -82,6 +82,7 @@ def test_a_value_is_told_by_its_form_or_the_words_before_it(text, expected):
         "git clone git@github.com:a/b.git; icon@2x.png",
         {"pass": "true", "first_pass": "3 of 12", "pwd": "/srv/app2", "required": ["api-key", "account_name"]},
         {"city": "杭州", "name": "Electric Kettle"},
+        {"last_login": 1798891200, "lastSuccessfulLogin": "2027-01-02T12:00:00Z"},
         {"max_tokens": 4096, "next_page_token": "c2f9a1b77e", "logprobs": [{"token": "the"}]},
         {"server.address": "api.openai.com", "gen_ai.tool.name": "Lookup", "user.id": "4711"},
         {"properties": {"first_name": {"type": "string", "description": "The first name"}}},
