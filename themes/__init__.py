@@ -1,1 +1,1 @@
-"""Textual themes and stylesheets."""
+"""The colours that each theme gives to the named styles."""
