@@ -40,6 +40,8 @@ def find(case: Case) -> Iterator[Finding]:
 
 def silence_allowed_ns(run: Run, settings: AnalysisSettings) -> int:
     """How long an unfinished run may be silent: the limit of the call that it is waiting for."""
+    if running := _running_tool(run):
+        return _limit(settings, running.name)
     pending = _pending(run)
     return _limit(settings, pending[1].name if pending else run.model_steps[-1].name if run.model_steps else "")
 
@@ -157,13 +159,25 @@ def _pending(run: Run) -> tuple[ModelStep, ToolRequest] | None:
     return (run.model_steps[-1], requests[0]) if requests else None
 
 
+def _running_tool(run: Run) -> ToolStep | None:
+    """One that was announced and has not ended. If a model has been called since, the run is not waiting for it."""
+    since = run.steps[run.model_steps[-1].index :] if run.model_steps else run.steps
+    tools = (step for step in reversed(since) if isinstance(step, ToolStep))
+    return next((step for step in tools if step.has_span and step.end_ns is None), None)
+
+
 def _silence(case: Case) -> Iterator[Finding]:
     """The message holds the limit and not the time so far, so that it stays the same while the silence lasts."""
     run = case.run
     last, silent = run.steps[-1], f"over {seconds(silence_allowed_ns(run, case.settings))}"
-    if pending := _pending(run):
+    severity: Severity
+    if running := _running_tool(run):
+        severity = "note" if _may_wait(run, running.name) else "warning"
+        message = f"{show_call(running.name, running.arguments)} has been running for {silent}"
+        yield finding_at(running, "stall", severity, "tool", message)
+    elif pending := _pending(run):
         step, request = pending
-        severity: Severity = "note" if _may_wait(run, request.name) else "warning"
+        severity = "note" if _may_wait(run, request.name) else "warning"
         message = f"{show_call(request.name, request.arguments)} was asked for {silent} ago and has not come back"
         if run.lacks("no_tool_spans"):
             message += ", or the model call after it has not"

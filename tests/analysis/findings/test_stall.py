@@ -53,6 +53,17 @@ def test_a_silent_live_run_names_the_call_that_never_came_back():
     assert finding.message == "get_report(4) was asked for over 60 s ago and has not come back"
 
 
+def test_a_tool_that_has_started_and_not_ended_is_blamed_by_its_own_limit():
+    script = Script().user("Go.").call("get_report", {"id": 4})
+    script.spans[-1] = replace(script.spans[-1], end_ns=None)
+    run = script.run(ended=False, following=True)
+    [finding] = alarms(run, silent_ns=61 * SECOND)
+    assert (finding.layer, finding.span_id) == ("tool", script.spans[-1].span_id)
+    assert finding.message == "get_report(4) has been running for over 60 s"
+    patient = Options(AnalysisSettings(stall_after_by_name={"get_report": 120}))
+    assert not alarms(run, silent_ns=61 * SECOND, options=patient)
+
+
 def test_a_saved_run_that_stops_short_is_only_noted():
     run = Script().user("Go.").model([REQUEST], finish="tool_call").run(ended=False)
     assert severities(run, "stall") == ["note"]
