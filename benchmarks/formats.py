@@ -1,11 +1,11 @@
 """How long `check` takes on each format, as a ratio to OTLP JSON Lines.
 
-    python benchmarks/formats.py [--megabytes 100] [NAME...]
+    python benchmarks/formats.py [--megabytes 100] [--real FOLDER]... [NAME...]
 
 OTLP and its kin hold the test recordings, and the other formats one scripted run, repeated under new ids until they
 fill the size when unpacked. The cache is cold. The target is on wall time for each unpacked byte. A format that does
 not repeat the history in every request holds many more model calls in those bytes, so the ratio for each call is
-given too.
+given too. The scripted run is short and dense, which is the worst case; `--real` times copies of your own files.
 """
 
 import argparse
@@ -13,12 +13,12 @@ import gzip
 import hashlib
 import json
 import os
-import subprocess
+import re
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, count, cycle
 from pathlib import Path
 from typing import Any
@@ -27,11 +27,18 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
 import every_format as story
 from builders import RECORDINGS
+from inputs import MEGABYTE
 from layouts import APPENDED, as_json, console_output, jaeger_download, prefixed, spans_of, zipkin_span, zstd
+from measuring import clear_cache, command, isolate
 
 TARGET = 3
 BASELINE = "otlp-json"
 
+_ID = re.compile(
+    rb'[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\b[0-9a-f]{32}\b|(?<="agentId":")\w+'
+    rb'|(?<="session_id": ")[^"]+|(?<=^\{"id": ")[^"]+|(?<=^\{"id":")[^"]+',
+    re.MULTILINE,
+)
 
 Copies = Iterator[list[bytes]]
 
@@ -128,30 +135,56 @@ def fill(folder: Path, layout: Layout, size: int) -> int:
     return written
 
 
-def time_check(folder: Path) -> tuple[float, int]:
-    """Wall seconds, and the model calls found. Any problem with the input spoils the measure."""
-    with tempfile.TemporaryDirectory() as home:
-        environment = os.environ | {"XDG_CACHE_HOME": home, "XDG_CONFIG_HOME": home}
-        command = [Path(sys.executable).with_name("agentsight-tui"), "check", "--json", folder]
-        started = time.perf_counter()
-        done = subprocess.run(command, env=environment, capture_output=True, check=False)
-        seconds = time.perf_counter() - started
-    if done.returncode > 1 or done.stderr:
-        sys.exit(done.stderr.decode())
-    return seconds, sum(json.loads(line)["model_calls"] for line in done.stdout.splitlines())
+def fill_with_copies(folder: Path, originals: Path, size: int) -> int:
+    """Copies of a folder of uncompressed traces, with fresh ids in their text and their names. Returns the bytes."""
+    files = [path for path in sorted(originals.rglob("*.json*")) if path.stat().st_size]
+    if not files:
+        sys.exit(f"{originals} has no JSON files")
+    written = 0
+    for copy, path in ((copy, path) for copy in count() for path in files):
+        target = folder / str(copy) / os.fsdecode(with_fresh_ids(bytes(path.relative_to(originals)), copy))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if (written := written + target.write_bytes(with_fresh_ids(path.read_bytes(), copy))) >= size:
+            break
+    return written
+
+
+def with_fresh_ids(text: bytes, copy: int) -> bytes:
+    return _ID.sub(lambda old: hashlib.blake2b(b"%b %d" % (old[0], copy), digest_size=16).hexdigest().encode(), text)
+
+
+def time_check(write: Callable[[Path], int]) -> tuple[float, int, int]:
+    """Wall seconds with a cold cache, the unpacked bytes, and the model calls found."""
+    with tempfile.TemporaryDirectory() as folder:
+        size = write(Path(folder))
+        clear_cache()
+        done = command("check", "--json", folder)
+    return done.seconds, size, sum(json.loads(line)["model_calls"] for line in done.output.splitlines())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(LAYOUTS))
     parser.add_argument("--megabytes", type=float, default=100)
+    parser.add_argument("--real", type=Path, action="append", default=[], metavar="FOLDER", help="time copies of these")
     options = parser.parse_args()
+    size = int(options.megabytes * MEGABYTE)
+    writers: dict[str, Callable[[Path], int]] = {}
+    for name in (BASELINE, *(options.names or ([] if options.real else LAYOUTS))):
+        writers[name] = partial(fill, layout=LAYOUTS[name], size=size)
+    for originals in options.real:
+        writers[f"real {originals.name}"] = partial(fill_with_copies, originals=originals, size=size)
+    with tempfile.TemporaryDirectory() as home:
+        isolate(Path(home))
+        time_check(partial(fill, layout=LAYOUTS[BASELINE], size=8 * MEGABYTE))  # compiles the modules
+        report(writers)
+
+
+def report(writers: dict[str, Callable[[Path], int]]) -> None:
     baseline: tuple[float, float] | None = None
     print(f"{'format':28}{'seconds':>8}{'model calls':>13}{'each byte':>11}{'each call':>11}")
-    for name in dict.fromkeys([BASELINE, *(options.names or LAYOUTS)]):
-        with tempfile.TemporaryDirectory() as folder:
-            size = fill(Path(folder), LAYOUTS[name], int(options.megabytes * 1e6))
-            seconds, calls = time_check(Path(folder))
+    for name, write in writers.items():
+        seconds, size, calls = time_check(write)
         baseline = baseline or (seconds / size, seconds / calls)
         by_byte, by_call = seconds / size / baseline[0], seconds / calls / baseline[1]
         verdict = f"  over the target of {TARGET}" if by_byte > TARGET else ""
