@@ -84,7 +84,8 @@ def _compare(before: _Tree, after: _Tree, path: str) -> Iterator[Drift]:
     yield from (Drift("gone", field) for field in gone)
     yield from (Drift("new", field) for field in new)
     for child in before.children.get(path, ()):
-        if child in after.shape:
+        is_leaf = child not in before.children and child not in after.children
+        if child in after.shape and not (is_leaf and before.shape[child] == after.shape[child]):
             inner = _compare(before, after, child)
             yield from (change for change in inner if _name(child) not in _FREE_FORM or not change.breaks_readers)
 

@@ -11,7 +11,7 @@ _CONTINUATION = re.compile(r"\n *\.\.\. ")
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 _SENTENCE = re.compile(r"(?:[^.!?。！？\n]|\.(?!\s|$))+[.!?。！？]*")
 _WORD = re.compile(r"[a-z]{3,}|[\u4e00-\u9fff]+")
-_ENDING = re.compile(r"(?<=\w{3})(?:ations?|ments?|ing|ed|es|e|s|y|ies|ied|ic)$")
+_ENDING = re.compile(r"(?=[aemisy])(?<=\w{3})(?:ations?|ments?|ing|ed|es|e|s|y|ies|ied|ic)$")
 _COMMON = frozenset(
     [
         "the",
@@ -118,7 +118,7 @@ class Phrases:
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         choices = "|".join(line.strip() for line in _CONTINUATION.sub("", self._lines).strip().splitlines())
-        return re.compile(rf"(?:(?<![a-z])|(?![a-z])|(?=n't))(?:{choices})")
+        return re.compile(rf"(?<![a-z](?=[a-z])(?!n't))(?:{choices})")
 
     def search(self, text: str) -> re.Match[str] | None:
         return self._pattern.search(_plain(text))

@@ -182,7 +182,7 @@ _read_short = lru_cache(maxsize=4096)(_read)
 def _add_container(cells: list[Cell], origin: Origin, record: Record, depth: int) -> None:
     content = record.content
     for key, item in content.items() if isinstance(content, dict) else enumerate(content):
-        if isinstance(key, str) and _DIGIT.search(key):
+        if isinstance(key, str) and not key.isalpha() and _DIGIT.search(key):
             cells.append(Cell(origin, record, key, key))
         if isinstance(item, str):
             if "\n" in item or item.startswith(("{", "[")):

@@ -20,7 +20,7 @@ _HAN = lazy("[一-鿿]")
 _HAS_DIGIT = lazy(r"\d")
 _MAY_HOLD_VALUE = lazy(rf"[\d@:]|www|(?i:\b(?:{'|'.join(sorted(numerals.NUMBER_WORDS))}|noon|midnight))")
 _MAY_HOLD_DATE = lazy(r"\d(?:[-/.]\d\d?[-/.]\d|\d\d\d-[01])")
-_MAY_HOLD_CLOCK = lazy(r"\d[:h]\d\d|[点时]")
+_MAY_HOLD_CLOCK = lazy(r"[:h点时](?:(?<=\d[:h])\d\d|(?<=[点时]))")  # it starts at the rarest character
 _TOKEN = lazy(rf"(?=[\d#+(.$€£¥₹₩₽]|(?<![A-Za-z_])[A-Za-z_]++[-$ ]?[\dA-Z])(?:(?P<code>{literals.CODE})|{NUMBER})")
 _NUMBER = lazy(NUMBER)
 _RANGE_WORDS = frozenset(("-", "–", "~", " - ", " – ", " to ", " and ", " or ", "到", "至", " bis "))

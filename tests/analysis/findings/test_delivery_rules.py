@@ -100,3 +100,11 @@ def test_a_call_repeated_because_its_result_was_lost_is_a_drop_and_no_loop():
         script.forget(keep=2)
         script.call("get_map", {"page": len(script.spans)}, "map").forget(keep=2)
     assert {finding.kind for finding in alarms(script.reply("They differ."))} == {"context_drop"}
+
+
+def test_a_gap_of_the_whole_recording_points_at_the_root_and_marks_no_step():
+    script = Script().user("Go.").call("get_part", {"id": 4}, "ok").reply("Done.")
+    del script.spans[1].attributes["gen_ai.tool.call.result"]
+    run = script.run()
+    [finding] = found(run, "recording_gap")
+    assert (finding.span_id, finding.step) == (run.tree[0].span.span_id, None)
