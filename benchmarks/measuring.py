@@ -109,6 +109,7 @@ class Finished:
     seconds: float
     megabytes: float
     output: bytes
+    errors: bytes
 
 
 def command(*words: object) -> Finished:
@@ -120,7 +121,7 @@ def command(*words: object) -> Finished:
     seconds = time.perf_counter() - start
     if process.returncode not in (0, 1) or b"Traceback" in errors:
         raise RuntimeError(f"{words} ended with status {process.returncode}: {errors.decode()[-300:]}")
-    return Finished(seconds, memory.stop(), output)
+    return Finished(seconds, memory.stop(), output, errors)
 
 
 class Screen:

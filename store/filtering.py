@@ -34,15 +34,11 @@ class Filtering:
         self._window = window
         self._filter = Filter()
         self._queue: dict[Entry, int] = {}
-        self._under_way = 0
+        self.in_flight = 0
 
     @property
     def is_done(self) -> bool:
-        return not self._queue and not self._under_way
-
-    @property
-    def is_narrowed(self) -> bool:
-        return self._filter != Filter()
+        return not self._queue and not self.in_flight
 
     def narrow(self, wanted: Filter) -> None:
         everything = dict.fromkeys(self._catalog.entries.values())
@@ -82,16 +78,24 @@ class Filtering:
             most -= weight
         if not batch or probe is None:
             return None
-        self._under_way += 1
+        weight = sum(entry.outline.size for entry in batch)
+        self.in_flight += weight
         call = partial(self._examiner.probe, [entry.stored() for entry in batch], probe)
-        return Task(call, partial(self._probed, batch, probe))
+        return Task(call, partial(self._probed, batch, weight, probe, call))
 
-    def _probed(self, batch: list[Entry], probe: object, results: list[object] | Exception) -> None:
-        self._under_way -= 1
+    def _probed(
+        self,
+        batch: list[Entry],
+        weight: int,
+        probe: object,
+        call: Callable[[], list[object]],
+        results: list[object] | Exception,
+    ) -> None:
+        self.in_flight -= weight
         if probe != self._filter.probe:
             return
         if isinstance(results, Exception):
-            raise results
+            results = call()  # the worker may have been killed; a fault of the probe's own is raised here
         for entry, result in zip(batch, results, strict=True):
             self.done += entry.outline.size
             if result:

@@ -55,6 +55,10 @@ class Judging:
         return not (self._queue or self._under_way or self._catalog.unjudged)
 
     @property
+    def in_flight(self) -> int:
+        return sum(max(entry.outline.size, _LEAST_WEIGHT) for entry in self._under_way)
+
+    @property
     def urgent_weight(self) -> int:
         return sum(self._queue.get(entry, 0) for entry in self._urgent)
 

@@ -21,6 +21,9 @@ class Stage(Protocol):
     pending: int
     done: int
 
+    @property
+    def in_flight(self) -> int: ...
+
     def take(self, most: int, *, here: bool) -> Task | None: ...
 
 
@@ -89,4 +92,4 @@ class Pipeline:
 
 
 def _fraction(stage: Stage) -> float:
-    return stage.done / max(1, stage.done + stage.pending)
+    return stage.done / max(1, stage.done + stage.in_flight + stage.pending)

@@ -62,6 +62,10 @@ class Reading:
         return not self._stack and not self._under_way
 
     @property
+    def in_flight(self) -> int:
+        return sum(work.weight for work in self._under_way)
+
+    @property
     def has_work(self) -> bool:
         return bool(self._stack)
 

@@ -16,8 +16,8 @@ def main() -> None:
     threading.Thread(target=_receive, args=(os.fdopen(0, "rb"), calls), daemon=True).start()
     gc.set_threshold(50_000, 20, 100)  # parsed spans are many, and form no cycles
     while True:
-        call: Callable[[], object] = pickle.loads(calls.get())
         try:
+            call: Callable[[], object] = pickle.loads(calls.get())
             answer = pickle.dumps((call(), None))
         except Exception as error:
             answer = pickle.dumps((None, f"{type(error).__name__}: {error}"))

@@ -86,6 +86,23 @@ def test_a_search_need_analyse_nothing_and_the_unfiltered_runs_stay_within_reach
         assert [run.is_flagged for run in store.unfiltered()] == [True, False]
 
 
+def test_a_search_survives_the_death_of_a_worker(tmp_path, monkeypatch):
+    order(1).write(tmp_path / "a.jsonl")
+    real, killed = Workers.submit, []
+
+    def submit(workers, task):
+        if task.call.func.__name__ != "probe":
+            return real(workers, task)
+        killed.append(task)
+        return real(workers, Task(partial(os._exit, 1), task.done))
+
+    monkeypatch.setattr(Workers, "submit", submit)
+    with opened(tmp_path, settings=IN_WORKERS) as store:
+        store.narrow(Filter(probe=partial(mentions, b"order 1")))
+        assert len(store.wait(analysed=False).runs) == 1
+    assert killed
+
+
 def test_a_run_that_kills_its_worker_fails_alone(tmp_path, monkeypatch):
     fatal, real = order(1), examination.Examiner.judge
     for script in (order(0), fatal, order(2)):
