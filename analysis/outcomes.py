@@ -24,6 +24,7 @@ _ERROR_TEXT = Phrases(r"""
     an? (?:\w+ )?error (?:has )?occurred|[\w.]+(?:error|exception)[:(]|traceback \(most recent
     (?:failed|unable) to \w|could not \w
     http(?:/[\d.]+)? [45]\d\d\b|[45]\d\d (?:bad|not|unauth|forbid|too many|internal|service|gateway)
+    (?:<!doctype[^>]*>\s*)?<html[\s\S]*?<title>\s*(?:error:? )?[45]\d\d\b
     (?:the )?(?:request|connection|operation|call) (?:timed out|failed|refused)
     permission denied|service (?:temporarily )?unavailable|internal server error|rate limit (?:exceeded|reached)
     [\u4e00-\u9fff]{0,10}(?:失败|超时|出错|不可用)(?:[:：，。]|$)
@@ -36,6 +37,7 @@ _DENIAL = Phrases(r"""
     haven't granted|requires approval|用户已?(?:拒绝|取消|中断|未批准)
 """)
 _TAG = re.compile(r"</?\w*error>")
+_PAGE_TITLE = re.compile(r"(?is)\s*<(?:!doctype|html).{0,300}?<title>([^<]+)")
 _EXCEPTION = re.compile(r"^(?:(?:\w+\.)+[A-Z]\w+|\w*(?:Error|Exception)):\s*")
 _NOTHING = frozenset({"", "null", "none", "nil", "undefined", "[]", "{}"})
 
@@ -73,6 +75,8 @@ def _reports_failure(body: dict[str, Json], has_error: bool) -> bool:
 def gist_of(error: str) -> str:
     """The line that says what went wrong, without a traceback or a wrapper."""
     text = error_in(parse(error)) or error
+    if page := _PAGE_TITLE.match(text):
+        return page[1].strip()
     lines = [line for line in _TAG.sub("", text).splitlines() if line.strip()]
     if "Traceback (most recent" in text:
         lines = [line for line in lines if _EXCEPTION.match(line)][-1:] or lines[-1:]

@@ -16,6 +16,7 @@ _FIELD_NAMES = {
     "data": lazy(r"(?i)size|length|memory|disk|storage|大小"),
     "speed": lazy(r"(?i)speed|gust|velocity|速"),
 }
+_SMALLEST_BARE_SIZE = 100_000  # commands such as df and ls give bytes or blocks with no unit
 
 
 def conversions(operands: Sequence[Operand], unit: Unit) -> list[Term]:
@@ -34,7 +35,10 @@ def guessed_conversions(operands: Sequence[Operand], number: Quantity) -> list[T
         term
         for each in operands
         if each.unit is None or (each.unit.vague and each.unit.dimension == unit.dimension)
-        if _is_long(number) or each.unit or (field and each.cell and field().search(each.cell.field))
+        if _is_long(number)
+        or each.unit
+        or (field and each.cell and field().search(each.cell.field))
+        or (unit.dimension == "data" and each.value >= _SMALLEST_BARE_SIZE)
         for source in units_like(unit)
         for term in _converted(each, source, unit)
     ]

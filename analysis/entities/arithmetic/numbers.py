@@ -105,6 +105,8 @@ def _conversions(workings: Workings, unit: Unit) -> Iterator[list[Term]]:
     for operands in (workings.stated, workings.pool.operands):
         yield conversions(operands, unit)
         yield guessed_conversions(operands, workings.number)
+    if unit.dimension == "data":
+        yield guessed_conversions(workings.pool.long_numbers, workings.number)
 
 
 def _families(workings: Workings, target: Target) -> Iterator[list[Term]]:

@@ -15,6 +15,7 @@ from .search import Derivation, Operand, Term
 _LARGEST_PASSAGE = 60_000  # no model adds up more than this without a tool
 _MOST_PASSAGES = 32
 _MOST_OPERANDS = 600
+_SMALLEST_ID = 1e8
 MONEY_FIELD = lazy(r"(?i)price|cost|amount|total|fee|fare|rate|balance|charge|preis|betrag|prix|precio|[价费额]")
 
 Known = tuple[Entity, Mention]  # a date or a time, with its source
@@ -54,6 +55,13 @@ class Pool:
         return list(islice(filter(None, found), _MOST_OPERANDS))
 
     @cached_property
+    def long_numbers(self) -> list[Operand]:
+        """Those that are left out of `operands` for looking like ids, though they may be sizes in bytes."""
+        numbers = ((fact, fact.entity) for fact in self.facts if isinstance(fact.entity, Quantity))
+        long = ((fact, each) for fact, each in numbers if each.kind == "id" and each.value >= _SMALLEST_ID)
+        return [Operand(each.value, each.text, None, fact.mention, fact.cell) for fact, each in islice(long, 50)]
+
+    @cached_property
     def asked(self) -> list[Operand]:
         return [each for each in self.operands if each.cell and each.cell.origin.role == "user"]
 
@@ -82,6 +90,8 @@ class Pool:
                 outer = parent.key if parent else None
                 for key in ((name, cell.origin, parent), (name, cell.origin, outer), (name, outer)):
                     columns.setdefault(key, []).append(operand)
+                if isinstance(cell.key, int) and isinstance(cell.record.key, int):  # rows that are lists, as from SQL
+                    columns.setdefault((cell.record.parent, cell.key), []).append(operand)
         return list({(column[0], len(column)): column for column in columns.values()}.values())
 
     @cached_property
@@ -105,7 +115,7 @@ class Pool:
 
 def _operand(fact: Fact, number: Quantity) -> Operand | None:
     value, text, unit = number.value, number.text, fact.unit
-    if not 0 < value < (1e8 if number.kind == "id" else 1e12):
+    if not 0 < value < (_SMALLEST_ID if number.kind == "id" else 1e12):
         return None
     if unit and unit.symbol == "¢":
         value, text, unit = value / 100, f"{value / 100:.2f}", None

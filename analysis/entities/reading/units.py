@@ -112,6 +112,7 @@ PERCENT, MINUTE, DAY, YEAR = UNITS["%"], UNITS["min"], UNITS["day"], UNITS["year
 _IN_FIELD_NAMES: dict[str, Unit | None] = {"c": UNITS["°c"], "f": UNITS["°f"]} | dict.fromkeys(
     ("min", "day", "night", "week", "month", "year", "hour", "second", "tag", "bar", "h", "w", "v", "g", "percentage")
 )
+_SPEEDS = ("wind", "windspeed", "speed", "gust", "gusts", "velocity")  # whose `ms` is no time
 _FIELD_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_a-zA-Z]+")
 
 
@@ -140,6 +141,8 @@ def unit_of_field(name: str) -> Unit | None:
     words = field_words(name)
     if len(words) < 2 or words[-2] == "per":
         return None
+    if words[-1] == "ms" and words[-2] in _SPEEDS:
+        return UNITS["m/s"]
     return _IN_FIELD_NAMES[words[-1]] if words[-1] in _IN_FIELD_NAMES else unit_named(words[-1])
 
 

@@ -35,7 +35,8 @@ def test_a_tool_that_never_returns_anything_is_spared(name):
 
 
 FAILURES = [{"error": "upstream timeout"}, {"result": {"success": False, "message": "upstream timeout"}},
-            {"result": "Error: upstream timeout"}, {"result": {"code": 503, "msg": "upstream timeout"}}]  # fmt: skip
+            {"result": "Error: upstream timeout"}, {"result": {"code": 503, "msg": "upstream timeout"}},
+            {"result": "<html>\r\n<head><title>504 upstream timeout</title></head>\r\n</html>"}]  # fmt: skip
 
 
 @pytest.mark.parametrize("failure", FAILURES)
