@@ -11,6 +11,7 @@ _FAILED_STATUS = frozenset({"error", "err", "fail", "failed", "failure", "timeou
 _ERROR_FIELDS = ("error", "errors", "err", "exception", "error_message", "errorMessage", "errmsg", "Error", "错误")
 _MESSAGE_FIELDS = ("message", "msg", "detail", "reason", "description", "title", "消息", "原因")
 _CODE_FIELDS = ("status_code", "statusCode", "http_status", "status", "code")
+_EXIT_FIELDS = ("exit_code", "exitCode", "returncode", "return_code")
 _ENVELOPE_FIELDS = frozenset({
     *_ERROR_FIELDS, *_MESSAGE_FIELDS, *_CODE_FIELDS, "ok", "success", "isError", "is_error", "errcode", "error_code",
     "type", "retryable", "retry_after", "状态",
@@ -18,7 +19,7 @@ _ENVELOPE_FIELDS = frozenset({
 _COUNT_FIELDS = frozenset({"count", "total", "total_count", "totalCount", "page", "has_more", "size", "总数"})
 _NO_ERROR = frozenset({"", "none", "null", "ok", "success", "false", "0", "no error", "无"})
 _ERROR_TEXT = Phrases(r"""
-    <(?:tool_use_)?error>|\[error\]|(?:错误|异常|失败)[:：]
+    (?:<\?xml[^>]*>\s*)?<(?:tool_use_)?error>|\[error\]|(?:错误|异常|失败)[:：]
     (?:tool |api |mcp )?(?:error|exception|fatal|failed|failure) ?(?:[:：(!-]|\d)
     error (?:executing|calling|while|when|in|invoking|running|fetching|occurred)\b
     an? (?:\w+ )?error (?:has )?occurred|[\w.]+(?:error|exception)[:(]|traceback \(most recent
@@ -26,6 +27,8 @@ _ERROR_TEXT = Phrases(r"""
     http(?:/[\d.]+)? [45]\d\d\b|[45]\d\d (?:bad|not|unauth|forbid|too many|internal|service|gateway)
     (?:<!doctype[^>]*>\s*)?<html[\s\S]*?<title>\s*(?:error:? )?[45]\d\d\b
     (?:the )?(?:request|connection|operation|call) (?:timed out|failed|refused)
+    (?:\w+ )?e(?:conn(?:refused|reset|aborted)|timedout|notfound|hostunreach|ai_again)\b
+    (?:not authenticated|unauthori[sz]ed|forbidden|access denied)(?:[.:]|$)
     permission denied|service (?:temporarily )?unavailable|internal server error|rate limit (?:exceeded|reached)
     [\u4e00-\u9fff]{0,10}(?:失败|超时|出错|不可用)(?:[:：，。]|$)
 """)
@@ -37,7 +40,7 @@ _DENIAL = Phrases(r"""
     haven't granted|requires approval|用户已?(?:拒绝|取消|中断|未批准)
 """)
 _TAG = re.compile(r"</?\w*error>")
-_PAGE_TITLE = re.compile(r"(?is)\s*<(?:!doctype|html).{0,300}?<title>([^<]+)")
+_PAGE_TITLE = re.compile(r"(?is)\s*<(?:!doctype|html|\?xml|error>).{0,300}?<(?:title|message)>([^<]+)")
 _EXCEPTION = re.compile(r"^(?:(?:\w+\.)+[A-Z]\w+|\w*(?:Error|Exception)):\s*")
 _NOTHING = frozenset({"", "null", "none", "nil", "undefined", "[]", "{}"})
 
@@ -46,8 +49,14 @@ def error_in(result: Json) -> str | None:
     """The error's own words, if the result is an error body. A record of something else that failed is not one."""
     if isinstance(result, str):
         return result.strip() if _ERROR_TEXT.starts(result) else None
-    if not isinstance(result, dict) or _ENVELOPE_FIELDS.isdisjoint(result):
+    if not isinstance(result, dict):
         return None
+    if result.get("stderr") and not result.get("stdout") and as_int(first(result, *_EXIT_FIELDS)):
+        return as_text(result["stderr"]).strip()
+    if _ENVELOPE_FIELDS.isdisjoint(result):
+        return None
+    if len(result) == 1 and isinstance(said := first(result, "detail", "message", "msg"), str):
+        return error_in(said)
     error = first(result, *_ERROR_FIELDS)
     if isinstance(error, (int, float)) or as_text(error).lower() in _NO_ERROR:
         error = None

@@ -159,6 +159,8 @@ def time_check(write: Callable[[Path], int]) -> tuple[float, int, int]:
         size = write(Path(folder))
         clear_cache()
         done = command("check", "--json", folder)
+    if done.errors:  # any problem with the input spoils the measure
+        sys.exit(done.errors.decode())
     return done.seconds, size, sum(json.loads(line)["model_calls"] for line in done.output.splitlines())
 
 

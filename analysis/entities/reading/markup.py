@@ -25,7 +25,8 @@ _ANYWHERE = (
     r"\b(?i:lines?|columns?|offset) ~?\d+(?:(?:-|–|,? and |, | to | or )\d+)*",  # a place in code
     r"(?<=\.[a-z]{2}):\d+(?:[-:]\d+)?|\]\([^)\s]{1,300}\)",  # a place in a file
     r"(?:(?<=\d)/|\bout of )(?:5|10)(?= stars|[.,)](?!\d))",  # a rating's scale
-    r"U\+[\dA-F]{4,6}|\b100% (?:sure|certain)|\b24/7\b|\b\d\d\d0'?s\b",  # a code point, and figures of speech
+    r"U\+[\dA-F]{4,6}|\b24/7\b|\b\d\d\d0'?s\b",  # a code point, and figures of speech
+    r"\b100% (?:sure|certain|happy|confident|right|agree|understand)",
 )
 # Each of those starts at a sign or a digit, or at a word before a number. Most places fail this one cheap test.
 _MAY_START = r"(?=[^A-Za-z ,.]|U\+|(?<![A-Za-z])[A-Za-z]++ (?:[~\d]|of \d))"

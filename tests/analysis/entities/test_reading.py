@@ -66,6 +66,7 @@ def test_a_value_is_read_whole_and_as_written(text, written, kind, key):
         "请等一下，我有一点建议，十分感谢，万一不行再说。",
         "### 4. The Current Usage\n**What is Happening in Output:** it is fine.",
         "It grew in the 1990s.",
+        "I'm 100% happy to help.",
         "The planets are:\n3. Mars\n4. Jupiter",
     ],
 )

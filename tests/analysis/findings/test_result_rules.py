@@ -36,7 +36,10 @@ def test_a_tool_that_never_returns_anything_is_spared(name):
 
 FAILURES = [{"error": "upstream timeout"}, {"result": {"success": False, "message": "upstream timeout"}},
             {"result": "Error: upstream timeout"}, {"result": {"code": 503, "msg": "upstream timeout"}},
-            {"result": "<html>\r\n<head><title>504 upstream timeout</title></head>\r\n</html>"}]  # fmt: skip
+            {"result": "<html>\r\n<head><title>504 upstream timeout</title></head>\r\n</html>"},
+            {"result": {"exit_code": 1, "stdout": "", "stderr": "upstream timeout"}},
+            {"result": "connect ETIMEDOUT, upstream timeout"}, {"result": {"detail": "Forbidden: upstream timeout"}},
+            {"result": '<?xml version="1.0"?><Error><Message>upstream timeout</Message></Error>'}]  # fmt: skip
 
 
 @pytest.mark.parametrize("failure", FAILURES)
