@@ -160,4 +160,4 @@ def _take_keyboard() -> None:
 def _favour_keys() -> None:
     """A key waits for any thread that holds the interpreter, and for any collection of garbage. So does the start."""
     sys.setswitchinterval(0.001)
-    gc.set_threshold(50_000, 20, 100)
+    gc.set_threshold(20_000, 5, 10)

@@ -31,8 +31,13 @@ class Look(Struct, frozen=True):
         )
 
 
-@lru_cache(2048)
 def strip_of(styled: Line, look: Look) -> Strip:
+    """A new one each time: a strip refers to itself, so one that is kept for long waits for a full collection."""
+    return Strip(_segments(styled, look))
+
+
+@lru_cache(1024)
+def _segments(styled: Line, look: Look) -> tuple[Segment, ...]:
     """In as few segments as will do, since each costs an escape sequence on the wire."""
     segments: list[Segment] = []
     for text, names in styled:
@@ -42,7 +47,7 @@ def strip_of(styled: Line, look: Look) -> Strip:
             segments[-1] = Segment(segments[-1].text + text, segments[-1].style)
         elif text:
             segments.append(Segment(text, style))
-    return Strip(segments)
+    return tuple(segments)
 
 
 def _can_join(before: Style | None, style: Style, text: str) -> bool:
