@@ -111,6 +111,8 @@ def many_runs(bench: Bench, written: Written, *, judged: bool, memory: float) ->
             screen.idle(per[0])
         bench.report("peak memory, explorer", screen.memory.peak, memory, unit="MB")
     clear_cache()
+    bench.report("search, cold", command("search", "ORD-00000", written.path).seconds, target(1), per=per)
+    clear_cache()
     cold, cached = command("check", written.path), command("check", written.path)
     assert cold.output == cached.output, "the cache changed the result"
     bench.report("every run analysed, cold", cold.seconds, target(6), per=per)
