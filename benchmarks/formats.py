@@ -153,13 +153,13 @@ def with_fresh_ids(text: bytes, copy: int) -> bytes:
     return _ID.sub(lambda old: hashlib.blake2b(b"%b %d" % (old[0], copy), digest_size=16).hexdigest().encode(), text)
 
 
-def time_check(write: Callable[[Path], int]) -> tuple[float, int, int]:
+def time_check(write: partial[int]) -> tuple[float, int, int]:
     """Wall seconds with a cold cache, the unpacked bytes, and the model calls found."""
     with tempfile.TemporaryDirectory() as folder:
         size = write(Path(folder))
         clear_cache()
         done = command("check", "--json", folder)
-    if done.errors:  # any problem with the input spoils the measure
+    if done.errors and write.func is fill:  # real files may have damaged lines, but ours must not
         sys.exit(done.errors.decode())
     return done.seconds, size, sum(json.loads(line)["model_calls"] for line in done.output.splitlines())
 
@@ -171,7 +171,7 @@ def main() -> None:
     parser.add_argument("--real", type=Path, action="append", default=[], metavar="FOLDER", help="time copies of these")
     options = parser.parse_args()
     size = int(options.megabytes * MEGABYTE)
-    writers: dict[str, Callable[[Path], int]] = {}
+    writers: dict[str, partial[int]] = {}
     for name in (BASELINE, *(options.names or ([] if options.real else LAYOUTS))):
         writers[name] = partial(fill, layout=LAYOUTS[name], size=size)
     for originals in options.real:
@@ -182,7 +182,7 @@ def main() -> None:
         report(writers)
 
 
-def report(writers: dict[str, Callable[[Path], int]]) -> None:
+def report(writers: dict[str, partial[int]]) -> None:
     baseline: tuple[float, float] | None = None
     print(f"{'format':28}{'seconds':>8}{'model calls':>13}{'each byte':>11}{'each call':>11}")
     for name, write in writers.items():
