@@ -5,11 +5,9 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
@@ -19,6 +17,7 @@ from ..loaders.sources.watch import Watcher
 from .dispatch import Dispatcher
 from .examination import Examiner
 from .filtering import Filter
+from .mailbox import Mailbox
 from .pipeline import Pipeline
 from .settings import StoreSettings
 from .sources import Sources
@@ -59,10 +58,9 @@ class Ingest:
         self._on_change = on_change
         self._new_pipeline = partial(Pipeline, sources, examiner, window, itertools.count(1))
         self.pipeline = self._new_pipeline()
-        self._inbox: SimpleQueue[Callable[[], object]] = SimpleQueue()
-        self._dispatcher = Dispatcher(settings, examiner.scratch, self._inbox.put)
+        self._mailbox = Mailbox()
+        self._dispatcher = Dispatcher(settings, examiner.scratch, self._mailbox.tell)
         self._watcher: Watcher | None = None
-        self._waiters: list[tuple[Callable[[], object], Future[Any]]] = []
         self._due = {"scan": math.inf, "feeds": 0.0, "silence": 0.0, "publish": 0.0, "save": 0.0}
         self._closing = False
         self._error: str | None = None
@@ -73,7 +71,7 @@ class Ingest:
     @property
     def is_listed(self) -> bool:
         """But for the few lines that may have come in the last moment."""
-        return self.pipeline.is_listed or (self.caught_up and self.pipeline.reading.is_trickling)
+        return self.pipeline.is_listed or (self.caught_up and self.pipeline.reading.backlog.is_trickling)
 
     def has_finished(self, *, analysed: bool = True) -> bool:
         """Raises InputError as soon as it is clear that the sources are no good."""
@@ -87,16 +85,16 @@ class Ingest:
             raise InputError(error)
 
     def tell(self, order: Callable[[], object]) -> None:
-        self._inbox.put(order)
+        self._mailbox.tell(order)
 
     def close(self, *, patiently: bool) -> None:
         """`patiently` waits for the index's tables, if they are being written."""
         if patiently and self._thread is not threading.current_thread():
-            with_tables = self._post(lambda: self.saving is None or not self.saving.under_way or None)
+            with_tables = self._mailbox.post(lambda: self.saving is None or not self.saving.under_way or None)
             while not (with_tables.done() or self._stopped.wait(0.005)):
                 pass
         self._closing = True
-        self._inbox.put(lambda: None)
+        self._mailbox.tell(lambda: None)
         if self._thread is not threading.current_thread():
             self._thread.join()
 
@@ -106,7 +104,7 @@ class Ingest:
             if (answer := question()) is None:
                 raise RuntimeError("on_change cannot wait for the store")
             return answer
-        future = self._post(question)
+        future = self._mailbox.post(question)
         while True:
             try:
                 return future.result(0.1)
@@ -136,11 +134,6 @@ class Ingest:
             if self._on_change:
                 self._on_change(snapshot)
         return snapshot
-
-    def _post(self, question: Callable[[], T | None]) -> "Future[T]":
-        future: Future[T] = Future()
-        self._inbox.put(lambda: self._waiters.append((question, future)))
-        return future
 
     def _run(self, wanted: Filter) -> None:
         try:
@@ -182,7 +175,7 @@ class Ingest:
         """Show the newest runs before anything slower starts."""
         reading = self.pipeline.reading
         give_up = time.monotonic() + _BUSY_PUBLISH_SECONDS
-        while reading.has_work and reading.done < _FIRST_LOOK_BYTES and time.monotonic() < give_up:
+        while reading.backlog.has_work and reading.done < _FIRST_LOOK_BYTES and time.monotonic() < give_up:
             self._dispatcher.run_here(reading.take(_FIRST_LOOK_BYTES - reading.done, here=True))
         self.publish()
 
@@ -211,9 +204,9 @@ class Ingest:
         now = time.monotonic()
         if now >= self._due["publish"] and (self._is_stale() or self.snapshot.progress):
             self.publish()
-        self._answer()
+        self._mailbox.answer()
         worked = worked or (self.pipeline.is_done and self.pipeline.keeping.copy_some())
-        self._listen(0 if worked else self._patience())
+        self._mailbox.listen(0 if worked else self._patience())
         self._keep_time()
 
     def _settle(self) -> bool:
@@ -243,19 +236,6 @@ class Ingest:
         notice = self.pipeline.silence.notice
         return (*self._sources.notices, notice) if notice and not self._sources.notices else self._sources.notices
 
-    def _answer(self) -> None:
-        waiters, self._waiters = self._waiters, []
-        for question, future in waiters:
-            try:
-                answer = question()
-            except InputError as error:
-                future.set_exception(error)
-                continue
-            if answer is None:
-                self._waiters.append((question, future))
-            else:
-                future.set_result(answer)
-
     def _patience(self) -> float:
         """How long nothing needs doing."""
         if self._dispatcher.can_dispatch(self.pipeline):
@@ -266,18 +246,10 @@ class Ingest:
         timers += ["publish"] if self._is_stale() or not self.pipeline.is_done else []
         return min(1, max(0.001, min(self._due[timer] for timer in timers) - time.monotonic()))
 
-    def _listen(self, seconds: float) -> None:
-        try:
-            self._inbox.get(seconds > 0, seconds)()
-            for _ in range(self._inbox.qsize()):
-                self._inbox.get()()
-        except Empty:
-            return
-
     def _keep_time(self) -> None:
         now = time.monotonic()
         if self._sources.follow and self._watcher is None and (self.snapshot.runs or self.pipeline.is_listed):
-            self._watcher = Watcher(self._sources.roots, lambda paths: self._inbox.put(partial(self._check, paths)))
+            self._watcher = Watcher(self._sources.roots, lambda paths: self.tell(partial(self._check, paths)))
             self._watcher.start()
             self._due["scan"] = min(self._due["scan"], now + 0.1)  # for what happened before it was watching
         if self._sources.feeds and now >= self._due["feeds"]:

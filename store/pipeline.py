@@ -18,8 +18,10 @@ from .workers import Task
 
 
 class Stage(Protocol):
-    pending: int
     done: int
+
+    @property
+    def pending(self) -> int: ...
 
     @property
     def in_flight(self) -> int: ...
@@ -41,7 +43,7 @@ class Pipeline:
 
     @property
     def is_listed(self) -> bool:
-        return self.reading.is_done and self.sources.caught_up
+        return self.reading.backlog.is_done and self.sources.caught_up
 
     @property
     def is_filtered(self) -> bool:
@@ -57,7 +59,7 @@ class Pipeline:
 
     def next_stage(self) -> tuple[Stage, int] | None:
         """The first stage with work to hand out, and about how many bytes of it."""
-        if self.reading.has_work:
+        if self.reading.backlog.has_work:
             return self.reading, self.reading.pending
         if not self.is_listed:
             return None

@@ -5,15 +5,13 @@ import time
 from functools import partial
 from hashlib import blake2b
 
-from msgspec import Struct
-
-from ..loaders.listing.lines import line_start
 from ..loaders.listing.otlp_lines import is_otlp_lines, whole_lines_end
 from ..loaders.listing.parts import Flaw, Listing
 from ..loaders.listing.stretches import GradualReader, Stretch, list_stretch, list_stretches
 from ..loaders.sources.files import FileChangedError, identity, mark, opened, reason
 from ..loaders.sources.spool import Spool
 from ..loaders.sources.tail import Changes, SeenFile, Tail
+from .backlog import Backlog, Work
 from .catalog import Catalog
 from .keeping import Keeping
 from .source_file import SourceFile
@@ -21,28 +19,13 @@ from .sources import Sources
 from .workers import Task
 
 _MOST_READERS = 32
-_TRICKLE_BYTES = 1 << 20
-# How much slower a byte of file is to list than one of plain OTLP, judged by its name.
-_COMPRESSED_WEIGHT = 10
-_COMPRESSED_SUFFIXES = (".gz", ".zst", ".zstd")
-
-
-class _Work(Struct, eq=False):
-    """A file that is to be looked at or, once `planned`, a stretch of it that is to be listed."""
-
-    file: SourceFile
-    weight: int
-    arrived_ns: int | None
-    planned: bool = False
-    lines: tuple[int, int] | None = None
-    attempts: int = 0
 
 
 class Reading:
     def __init__(self, sources: Sources, catalog: Catalog, spool: Spool, keeping: Keeping) -> None:
         self.tail = Tail(sources.roots)
         self.files: dict[int, SourceFile] = {}  # by number, those that are gone too
-        self.pending = 0  # bytes that are waiting
+        self.backlog = Backlog()
         self.done = 0
         self.listed_in_place = 0
         self.last_arrival_ns: int | None = None
@@ -52,26 +35,15 @@ class Reading:
         self._catalog = catalog
         self._spool = spool
         self._keeping = keeping
-        self._stack: list[_Work] = []
-        self._waiting: set[SourceFile] = set()
-        self._under_way: set[_Work] = set()
         self._readers: dict[SourceFile, GradualReader] = {}
 
     @property
-    def is_done(self) -> bool:
-        return not self._stack and not self._under_way
+    def pending(self) -> int:
+        return self.backlog.pending
 
     @property
     def in_flight(self) -> int:
-        return sum(work.weight for work in self._under_way)
-
-    @property
-    def has_work(self) -> bool:
-        return bool(self._stack)
-
-    @property
-    def is_trickling(self) -> bool:
-        return not self._under_way and self.pending < _TRICKLE_BYTES
+        return sum(work.weight for work in self.backlog.under_way)
 
     def apply(self, changes: Changes) -> None:
         for seen in changes.removed:
@@ -89,7 +61,7 @@ class Reading:
         """A read has failed: find out what became of the file."""
         self.apply(self.tail.scan())
         if not file.gone:
-            self._plan(_Work(file, 0, self._arrival()))
+            self._plan(Work(file, 0, self._arrival()))
 
     def feeds_changed(self) -> None:
         """A feed that has ended has its files read to the very end. Any may have learnt their line numbers."""
@@ -102,48 +74,40 @@ class Reading:
     def resume(self, file: SourceFile) -> None:
         """The cache has supplied the file's listing, but for the lines that go through the spool."""
         for start, end in file.unusual:
-            self._push(_Work(file, end - start, None, planned=True, lines=(start, end)))
+            self.backlog.add_lines(file, start, end, None)
         file.unusual = ()
         self.last_arrival_ns = max(self.last_arrival_ns or 0, file.modified_ns)
         self.troubled.add(file)
         if self._sources.follow:
             self._keeping.keep(file, 0, file.size, now=False)
 
-    def reweigh(self) -> None:
-        for work in self._stack:
-            if not work.planned:
-                work.weight = _weight(work.file)
-        self.pending = sum(work.weight for work in self._stack)
-
     def unread(self) -> list[Stretch]:
         """All that has not reached the catalog yet."""
         return [
             self._stretch(work.file, work.lines if work.planned else (work.file.size, work.file.seen.size))
-            for work in (*self._under_way, *reversed(self._stack))
+            for work in self.backlog.unfinished()
             if not work.file.gone
         ]
 
     def take(self, most: int, *, here: bool) -> Task | None:
         """About `most` bytes of work, to be done `here` or by a worker. None if all that there was has been planned."""
-        batch: list[_Work] = []
-        while self._stack and most > 0:
-            work = self._stack.pop()
-            self.pending -= work.weight
+        batch: list[Work] = []
+        while self.backlog.has_work and most > 0:
+            work = self.backlog.pop()
             if not work.planned:
-                self._waiting.discard(work.file)
                 self._plan(work)
                 most -= 1024
             elif work.lines is None and (here or work.file in self._readers or _has_grown(work)):
                 if not batch:
                     return self._gradually(work)
-                self._restack(work)
+                self.backlog.put_back(work)
                 break
             else:
-                batch.append(self._split(work, most))
+                batch.append(self.backlog.split(work, most))
                 most -= batch[-1].weight
         if not batch:
             return None
-        self._under_way.update(batch)
+        self.backlog.under_way.update(batch)
         stretches = [self._stretch(work.file, work.lines) for work in batch]
         return Task(partial(list_stretches, stretches, self._spool), partial(self._listed, batch, stretches, here))
 
@@ -155,38 +119,13 @@ class Reading:
         return time.time_ns() if self.live else None
 
     def _await(self, file: SourceFile) -> None:
-        if file not in self._waiting:
-            self._waiting.add(file)
-            self._restack(_Work(file, _weight(file), self._arrival()))
-
-    def _restack(self, work: _Work) -> None:
-        self._stack.append(work)
-        self.pending += work.weight
-
-    def _push(self, work: _Work) -> None:
-        work.file.unlisted += 1
-        self._restack(work)
+        self.backlog.add_file(file, self._arrival())
 
     def _stretch(self, file: SourceFile, lines: tuple[int, int] | None) -> Stretch:
         seen = file.seen
         return Stretch(file.location(), seen.root.folder, lines, file.finished, self._sources.is_stream(seen))
 
-    def _split(self, work: _Work, most: int) -> _Work:
-        """The newest lines of a long stretch. The rest goes back."""
-        if work.lines is None or work.weight <= most:
-            return work
-        start, end = work.lines
-        try:
-            with opened(work.file.seen.path) as descriptor:
-                cut = line_start(descriptor, end - most, start)
-        except OSError:
-            return work  # its listing fails too, and that is handled
-        if cut > start:
-            self._push(_Work(work.file, cut - start, work.arrived_ns, planned=True, lines=(start, cut)))
-            work.weight, work.lines = end - cut, (cut, end)
-        return work
-
-    def _plan(self, work: _Work) -> None:
+    def _plan(self, work: Work) -> None:
         file = work.file
         if file.gone:
             return
@@ -221,19 +160,18 @@ class Reading:
             file.token = _token(file, status)
         if file.layout != "lines":
             file.layout = "other"
-            weight = _weight(file) or size
-            self._push(_Work(file, max(weight, size * _factor(file) * (not start)), arrived_ns, planned=True))
+            self.backlog.add_whole(file, arrived_ns, first=not start)
             return
-        for lines in ((start, file.size), (file.size, size if final else file.size)):
-            if lines[0] < lines[1]:
-                self._push(_Work(file, lines[1] - lines[0], arrived_ns, planned=True, lines=lines))
+        self.backlog.add_lines(file, start, file.size, arrived_ns)
+        if final:
+            self.backlog.add_lines(file, file.size, size, arrived_ns)
         if self._is_at_risk(file):
             self._keeping.hold(file, descriptor, busy=arrived_ns is not None)
 
     def _is_at_risk(self, file: SourceFile) -> bool:
         return self._sources.follow and file.seen.root not in self._sources.feeds
 
-    def _gradually(self, work: _Work) -> Task:
+    def _gradually(self, work: Work) -> Task:
         """A file that only the general reader understands is followed by a reader that we keep."""
         file, stretch = work.file, self._stretch(work.file, None)
         reader = self._readers[file] = self._readers.pop(file, None) or GradualReader(stretch)
@@ -244,18 +182,18 @@ class Reading:
             if isinstance(result, Exception) or result.rejection or (file.finished and not reader.has_more):
                 self._readers.pop(file, None)
             elif reader.has_more:
-                self._push(_Work(file, work.weight, work.arrived_ns, planned=True))
+                self.backlog.push(Work(file, work.weight, work.arrived_ns, planned=True))
                 work.weight = 0
             self._listed([work], [stretch], True, [result])
 
         return Task(partial(reader.list_more, file.finished, self._spool), listed, local=True)
 
     def _listed(
-        self, batch: list[_Work], stretches: list[Stretch], here: bool, results: list[Listing | Exception] | Exception
+        self, batch: list[Work], stretches: list[Stretch], here: bool, results: list[Listing | Exception] | Exception
     ) -> None:
         for place, work in enumerate(batch):
             file, result = work.file, results if isinstance(results, Exception) else results[place]
-            self._under_way.discard(work)
+            self.backlog.under_way.discard(work)
             if isinstance(result, Exception):
                 self._failed(work, stretches[place], result)
             else:
@@ -268,7 +206,7 @@ class Reading:
                     file.outgrown = False
                     self._await(file)
 
-    def _merge(self, work: _Work, listing: Listing, here: bool) -> None:
+    def _merge(self, work: Work, listing: Listing, here: bool) -> None:
         file = work.file
         self.done += work.weight
         for parts in (listing.parts, listing.spooled):
@@ -289,13 +227,13 @@ class Reading:
         if work.lines and listing.parts and self._is_at_risk(file):
             self._keeping.keep(file, *work.lines, now=here)
 
-    def _failed(self, work: _Work, stretch: Stretch, error: Exception) -> None:
+    def _failed(self, work: Work, stretch: Stretch, error: Exception) -> None:
         file = work.file
         if not file.gone:
             self.refresh(file)
         if not file.gone and (file.seen.path != stretch.file.path or not work.attempts):
             work.attempts += 1
-            self._push(work)
+            self.backlog.push(work)
         elif not file.drained:
             cause = str(FileChangedError()) if file.gone else reason(error) if isinstance(error, OSError) else error
             file.has_gaps = True
@@ -313,8 +251,8 @@ class Reading:
         descriptor = self._keeping.held(file)
         if descriptor is not None and mark(descriptor, file.size) == file.mark:
             end = os.fstat(descriptor).st_size
-            rest = [work for work in (*self._stack, *self._under_way) if work.file is file and work.lines]
-            rest.append(_Work(file, 0, self._arrival(), planned=True, lines=(file.size, end)))
+            rest = [work for work in self.backlog.unfinished() if work.file is file and work.lines]
+            rest.append(Work(file, 0, self._arrival(), planned=True, lines=(file.size, end)))
             for work in rest:
                 self._merge(work, list_stretch(descriptor, self._stretch(file, work.lines), self._spool), here=True)
             file.drained = True
@@ -328,16 +266,8 @@ class Reading:
         file.gone = True
 
 
-def _has_grown(work: _Work) -> bool:
+def _has_grown(work: Work) -> bool:
     return work.arrived_ns is not None and work.file.is_trace
-
-
-def _factor(file: SourceFile) -> int:
-    return _COMPRESSED_WEIGHT if file.seen.path.endswith(_COMPRESSED_SUFFIXES) else 1
-
-
-def _weight(file: SourceFile) -> int:
-    return abs(file.seen.size - file.size) * _factor(file)
 
 
 def _token(file: SourceFile, status: os.stat_result) -> int:

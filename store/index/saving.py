@@ -73,7 +73,7 @@ class Saving:
             if (file := current.get(old.identity)) and _still_holds(old, file):
                 files[old.token] = _resumed(old, file)
                 self._reading.resume(file)
-        self._reading.reweigh()
+        self._reading.backlog.reweigh()
         for run in saved.runs:
             if parts := [(files[token], locators) for token, locators in run.parts if token in files]:
                 self._catalog.restore(run.id, run.outline, parts)
