@@ -60,6 +60,9 @@ class _Commands(click.Group):
             ctx.exit(130)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
+        except OSError as error:  # such as a full disk
+            complain(f"{error.filename or 'agentsight-tui'}: {error.strerror or type(error).__name__}")
+            ctx.exit(2)
         except Exception as error:
             report_crash(error)
             ctx.exit(2)

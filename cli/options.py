@@ -32,6 +32,12 @@ def _moment(text: str) -> int:
     return parse_moment(text, time_ns())
 
 
+def _seconds(text: str) -> float:
+    if not 0 < float(text) <= 1e9:
+        raise ValueError(f"{text} is no number of seconds above 0")
+    return float(text)
+
+
 def _shared(*names: str, **details: Any) -> Callable[[F], F]:
     return click.option(*names, expose_value=False, callback=_remember, **details)
 
@@ -60,7 +66,7 @@ source_options = _together(
 analysis_options = _together(
     _shared(
         "--stall-after",
-        type=click.FloatRange(min=0, max=1e9, min_open=True),
+        type=_seconds,
         metavar="SECONDS",
         help="Call it a stall after this long (60 by default).",
     ),

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from builders import recording
 from command import run
+from terminal import COMMAND
 
 from agentsight_tui.cli.main import COMMANDS
 from agentsight_tui.cli.setup import split_run
@@ -47,6 +48,22 @@ def test_a_crash_shows_where_it_happened_but_no_payload(monkeypatch):
     assert result.exit_code == 2
     assert "KeyError" in result.stderr and "check.py" in result.stderr
     assert payload not in result.stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no /dev/full")
+def test_a_full_disk_gets_one_line():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([COMMAND, "check", recording("pydantic_ai/loop")], stdout=full, stderr=subprocess.PIPE)
+
+    assert (done.returncode, done.stderr) == (2, b"agentsight-tui: No space left on device\n")
+
+
+@pytest.mark.parametrize("seconds", ["nan", "inf", "0", "soon"])
+def test_stall_after_takes_only_a_number_of_seconds(seconds):
+    result = run("check", recording("pydantic_ai/loop"), "--stall-after", seconds)
+
+    assert result.exit_code == 2
+    assert "Invalid value for '--stall-after'" in result.stderr
 
 
 def test_the_demo_prints_its_findings_without_a_terminal():
