@@ -50,7 +50,7 @@ class Board:
         return bool(self.outdated or self._catalog.unshown or self._reading.troubled)
 
     def snapshot(self) -> Snapshot:
-        self.update_rows()
+        """With the rows as `update_rows` last left them."""
         problems, passed_over = self._troubles()
         self.outdated = False
         return Snapshot(

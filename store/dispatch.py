@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ..loaders.listing.fetching import Scratch
+from .judging import Judging
 from .pipeline import Pipeline
 from .settings import StoreSettings
 from .workers import Task, Workers, default_worker_count
@@ -13,6 +14,7 @@ _WORKER_TASK_BYTES = 4 << 20
 _LOCAL_TASK_BYTES = 1 << 19  # some 10 ms of analysis, after which the store's thread can answer questions
 _LIVE_BYTES = 1 << 20  # with a screen to keep responsive, or workers at hand, no more than this is done here
 _IDLE_SECONDS = 10
+_LONG_BACKLOG_BYTES = 256 << 20
 
 
 class Dispatcher:
@@ -25,6 +27,7 @@ class Dispatcher:
         self._workers: Workers | None = None
         self._under_way = 0
         self._idle_since = 0.0
+        self._renewed = False
 
     def can_dispatch(self, pipeline: Pipeline) -> bool:
         return self._has_room() and pipeline.next_stage() is not None
@@ -41,6 +44,7 @@ class Dispatcher:
             return False
         elif task := stage.take(_WORKER_TASK_BYTES, here=False):
             self._submit(task)
+            self._renew_once(pipeline.judging)
         return True
 
     def run_here(self, task: Task | None) -> None:
@@ -70,6 +74,13 @@ class Dispatcher:
         if self._workers:
             self._workers.close()
             self._workers = None
+
+    def _renew_once(self, judging: Judging) -> None:
+        """The first analyses load the whole price list and note what they need. New workers are half the size."""
+        warm = judging.done > self._count * _WORKER_TASK_BYTES
+        if self._workers and warm and not self._renewed and judging.pending > _LONG_BACKLOG_BYTES:
+            self._renewed = True
+            self._workers.renew()
 
     def _has_room(self) -> bool:
         return self._under_way < 2 * max(1, self._count)

@@ -1,6 +1,5 @@
 """Reads runs back and analyses them. This is what a worker does, and it touches none of the store's state."""
 
-import sys
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -155,7 +154,7 @@ def _summarise(run: Run, conversation_id: str | None) -> RunSummary:
     return RunSummary(
         id=run.id,
         source=run.source,
-        name=sys.intern(run.name),
+        name=run.name,
         status=run.status,
         start_ns=run.start_ns,
         end_ns=run.end_ns,
@@ -169,10 +168,10 @@ def _summarise(run: Run, conversation_id: str | None) -> RunSummary:
         output_tokens=run.output_tokens,
         conversation_id=conversation_id,
         user_id=run.user_id,
-        service=run.service and sys.intern(run.service),
-        version=run.version and sys.intern(run.version),
-        models=tuple({sys.intern(step.name): None for step in run.model_steps}),
-        tools=tuple({sys.intern(step.name): None for step in run.tool_steps}),
+        service=run.service,
+        version=run.version,
+        models=tuple({step.name: None for step in run.model_steps}),
+        tools=tuple({step.name: None for step in run.tool_steps}),
     )
 
 

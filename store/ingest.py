@@ -35,6 +35,8 @@ _FEED_POLL_SECONDS = 0.03
 _SAVE_SECONDS = 300
 _PREVIEW_SECONDS = 0.012
 _FIRST_LOOK_BYTES = 1 << 20
+_MOST_LOOKS = 4
+_SCREENFUL = 30
 # Looking at every file may take this share of a core.
 _SCANNING_SHARE = 0.05
 
@@ -56,6 +58,7 @@ class Ingest:
         self._settings = settings
         self._small = int(settings.small_megabytes * 2**20)
         self._on_change = on_change
+        self._is_watched = on_change is not None or sources.follow
         self._new_pipeline = partial(Pipeline, sources, examiner, window, itertools.count(1))
         self.pipeline = self._new_pipeline()
         self._mailbox = Mailbox()
@@ -116,9 +119,12 @@ class Ingest:
 
     def publish(self) -> Snapshot:
         pipeline = self.pipeline
+        pipeline.triage()
         busy = not self.caught_up or pipeline.reading.pending + pipeline.judging.pending > self._small
         if self._on_change and not pipeline.is_listed:
             pipeline.board.preview(pipeline.examiner, _PREVIEW_SECONDS * (4 if self.snapshot.runs else 1))
+        if self._is_watched or pipeline.is_filtered:
+            pipeline.board.update_rows()
         snapshot = pipeline.board.snapshot()
         snapshot = replace(
             snapshot,
@@ -168,15 +174,19 @@ class Ingest:
 
     def _set_up(self, wanted: Filter) -> None:
         self.pipeline.filtering.narrow(wanted)
-        self.pipeline.judging.everything = self._on_change is not None or self._sources.follow
+        self.pipeline.judging.everything = self._is_watched
         self._scan()
 
     def _first_look(self) -> None:
         """Show the newest runs before anything slower starts."""
         reading = self.pipeline.reading
         give_up = time.monotonic() + _BUSY_PUBLISH_SECONDS
-        while reading.backlog.has_work and reading.done < _FIRST_LOOK_BYTES and time.monotonic() < give_up:
-            self._dispatcher.run_here(reading.take(_FIRST_LOOK_BYTES - reading.done, here=True))
+        while reading.backlog.has_work and time.monotonic() < give_up:
+            looks = 1 if len(self.pipeline.catalog.entries) >= _SCREENFUL else _MOST_LOOKS
+            if reading.done >= looks * _FIRST_LOOK_BYTES:
+                break
+            room = _FIRST_LOOK_BYTES - reading.done % _FIRST_LOOK_BYTES
+            self._dispatcher.run_here(reading.take(room, here=True))
         self.publish()
 
     def _open_cache(self, folder: Path, wanted: Filter) -> None:

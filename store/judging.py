@@ -12,6 +12,7 @@ from .catalog import EARLIER_TURNS, LATER_TURNS, Catalog, Entry
 from .examination import Examiner, Turn, Verdict
 from .filtering import Filtering
 from .reading import Reading
+from .sharing import compact
 from .summary import RunSummary
 from .workers import Task
 
@@ -172,7 +173,7 @@ class Judging:
             self.recalled.pop(entry.id, None)
             self._alone.discard(entry)
             entry.first_file = self._reading.files[verdict.first_file]
-            summary = verdict.summary
+            summary = replace(compact(verdict.summary), id=entry.id)
             if verdict.lost and summary.failure:
                 summary = replace(entry.summary or unanalysed(entry), analysed=True, failure=summary.failure)
             self._adopt(entry, summary, whole=entry.stamp == stamps[entry])

@@ -63,8 +63,7 @@ class Pipeline:
             return self.reading, self.reading.pending
         if not self.is_listed:
             return None
-        self.filtering.triage()
-        self.judging.triage()
+        self.triage()
         if weight := self.judging.urgent_weight:
             return self.judging, max(weight, self.judging.pending * self.judging.everything)
         if self.filtering.pending:
@@ -72,6 +71,12 @@ class Pipeline:
         if self.judging.everything and self.judging.pending:
             return self.judging, self.judging.pending
         return None
+
+    def triage(self) -> None:
+        """Once all is listed, queue what has to be done, and take up the analyses that the cache holds."""
+        if self.is_listed:
+            self.filtering.triage()
+            self.judging.triage()
 
     def progress(self) -> Progress:
         if not self.is_listed:

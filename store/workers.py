@@ -49,12 +49,18 @@ class Workers:
         self._processes: list[subprocess.Popen[bytes]] = []
         self._lock = threading.Lock()
         self._closed = False
+        self._retired: list[subprocess.Popen[bytes]] = []
 
     def submit(self, task: Task) -> None:
         self._tasks.put(task)
         if len(self._threads) < self._count:
             self._threads.append(threading.Thread(target=self._serve, name="worker", daemon=True))
             self._threads[-1].start()
+
+    def renew(self) -> None:
+        """Each process finishes its task, and a new one takes its place."""
+        with self._lock:
+            self._retired = self._processes[:]
 
     def close(self) -> None:
         """Unfinished tasks are dropped."""
@@ -70,6 +76,9 @@ class Workers:
     def _serve(self) -> None:
         process: subprocess.Popen[bytes] | None = None
         while (task := self._tasks.get()) and not self._closed:
+            if process in self._retired:
+                _end(process)
+                process = None
             try:
                 process = process or self._spawn()
                 result = _ask(process, task.call)

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import time
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from hashlib import blake2b
 from importlib.util import find_spec
@@ -27,7 +27,7 @@ class Cache:
         self._catalog = self.folder / "catalog"
         self._version = code_version()
 
-    def read(self) -> bytes | None:
+    def read(self) -> memoryview | None:
         """The catalog, unless it is missing, damaged or made by other code."""
         try:
             data = self._catalog.read_bytes()
@@ -35,9 +35,8 @@ class Cache:
             return None
         with suppress(OSError):
             os.utime(self.folder)  # the least recently used is the first to go
-        header = self._header(b"")
-        body = data[len(header) :]
-        return body if data.startswith(self._header(body)) else None
+        body = memoryview(data)[: -len(self._seal(0))]
+        return body if data.endswith(self._seal(zlib.crc32(body))) else None
 
     def prepare(self) -> bool:
         """Whether the folder can be written to."""
@@ -51,18 +50,23 @@ class Cache:
     def new_tables_folder(self) -> Path:
         return self.folder / f"tables-{os.urandom(6).hex()}"
 
-    def write(self, catalog: bytes, tables: str | None, superseded: str | None) -> None:
+    def write(self, catalog: Iterable[bytes], tables: str | None, superseded: str | None) -> None:
         with suppress(OSError), tempfile.TemporaryDirectory(dir=self.folder, prefix="partial-") as temporary:
             path = Path(temporary, "catalog")
             path.touch(mode=0o600)
-            path.write_bytes(self._header(catalog) + catalog)
+            with path.open("wb") as file:
+                checksum = 0
+                for piece in catalog:
+                    file.write(piece)
+                    checksum = zlib.crc32(piece, checksum)
+                file.write(self._seal(checksum))
             path.replace(self._catalog)
         with suppress(OSError):
             self._sweep(tables, superseded)
             self._evict()
 
-    def _header(self, body: bytes) -> bytes:
-        return self._version + zlib.crc32(body).to_bytes(4)
+    def _seal(self, checksum: int) -> bytes:
+        return self._version + checksum.to_bytes(4)
 
     def _sweep(self, tables: str | None, superseded: str | None) -> None:
         for path in self.folder.iterdir():

@@ -1,5 +1,6 @@
 """Saves what the store has learnt, and takes up again all of it that still holds."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from msgspec import Struct, msgpack
@@ -41,10 +42,9 @@ class _SavedRun(Struct, array_like=True, gc=False):
     analysis: Recalled | None
 
 
-class _Saved(Struct):
-    files: list[_SavedFile]
-    runs: list[_SavedRun]
-    tables: SavedTables | None
+_Saved = tuple[list[_SavedFile], SavedTables | None, list[_SavedRun]]
+# How MessagePack opens an array of three, and one whose length follows in four bytes.
+_THREE_ITEMS, _MANY_ITEMS = b"\x93", b"\xdd"
 
 
 class Saving:
@@ -65,21 +65,20 @@ class Saving:
         """Bytes' worth of work that a restart would have to do again."""
         return self._reading.listed_in_place + self._judging.done - self._saved_work
 
-    def restore(self, data: bytes) -> None:
-        saved = msgpack.decode(data, type=_Saved)
+    def restore(self, data: memoryview) -> None:
+        saved_files, self.tables, saved_runs = msgpack.decode(data, type=_Saved)
         current = {file.seen.identity: file for file in self._reading.files.values()}
         files: dict[int, SourceFile] = {}
-        for old in saved.files:
+        for old in saved_files:
             if (file := current.get(old.identity)) and _still_holds(old, file):
                 files[old.token] = _resumed(old, file)
                 self._reading.resume(file)
         self._reading.backlog.reweigh()
-        for run in saved.runs:
+        for run in saved_runs:
             if parts := [(files[token], locators) for token, locators in run.parts if token in files]:
                 self._catalog.restore(run.id, run.outline, parts)
             if run.analysis:
                 self._judging.recalled[run.id] = run.analysis
-        self.tables = saved.tables
 
     def forget_tables(self) -> None:
         self.tables = None
@@ -105,13 +104,17 @@ class Saving:
 
     def save_catalog(self, superseded: SavedTables | None = None) -> None:
         self._saved_work += self.unsaved
-        if not self._cache.prepare():
-            return
+        if self._cache.prepare():
+            self._cache.write(self._encoded(), self.tables and self.tables.folder, superseded and superseded.folder)
+
+    def _encoded(self) -> Iterator[bytes]:
+        """A `_Saved`, a run at a time, since the whole would double our memory."""
         files = [file for file in self._reading.files.values() if _is_resumable(file)]
-        resumable = set(files)
-        runs = [self._saved_run(entry, resumable) for entry in self._catalog.entries.values()]
-        data = msgpack.encode(_Saved([_saved_file(file) for file in files], runs, self.tables))
-        self._cache.write(data, self.tables and self.tables.folder, superseded and superseded.folder)
+        resumable, entries = set(files), self._catalog.entries.values()
+        yield _THREE_ITEMS + msgpack.encode([_saved_file(file) for file in files]) + msgpack.encode(self.tables)
+        yield _MANY_ITEMS + len(entries).to_bytes(4)
+        for entry in entries:
+            yield msgpack.encode(self._saved_run(entry, resumable))
 
     def _tables_written(self, fresh: dict[Entry, tuple[int, int]], result: SavedTables | Exception) -> None:
         self.under_way = False

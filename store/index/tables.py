@@ -2,8 +2,7 @@
 
 import tempfile
 import zlib
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +23,7 @@ _TYPES: dict[type, str] = {
     inspect.BoolType: "BOOLEAN",
     inspect.VarTupleType: "VARCHAR[]",
 }
+_PACKED_BYTES_TO_A_FILE = 1 << 19  # DuckDB holds up to 64 MB of a file that it reads
 _OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _FRUGAL: dict[str, Any] = {"threads": 1, "memory_limit": "128MB", "preserve_insertion_order": False}
 
@@ -114,13 +114,12 @@ def _database(folder: Path, config: dict[str, Any]) -> "DuckDBPyConnection":
 
 
 def _row_queries(sources: RowSources, names: Collection[str], folder: Path) -> dict[str, str]:
-    with ExitStack() as stack:
-        files = {name: stack.enter_context((folder / f"{name}.jsonl").open("wb")) for name in ROWS if name in names}
-        for place in sources.fresh:
-            for name, lines in zip(ROWS, sources.spool.read(*place).split(b"\0"), strict=True):
-                if name in files:
-                    files[name].write(lines)
-    queries = {name: _read_lines(folder / f"{name}.jsonl", ROWS[name]) for name in files}
+    for number, batch in enumerate(_batches(sources.fresh)):
+        runs = [sources.spool.read(*place).split(b"\0") for place in batch]
+        for place, name in enumerate(ROWS):
+            if name in names:
+                (folder / f"{name}-{number:08}.jsonl").write_bytes(b"".join([tables[place] for tables in runs]))
+    queries = {name: _read_lines(folder / f"{name}-*.jsonl", ROWS[name]) for name in ROWS if name in names}
     if sources.saved and sources.kept:
         saved, kept = Path(sources.saved.folder), _stage(map(_KeptRun, sources.kept), _KeptRun, folder)
         for name in queries:
@@ -129,6 +128,19 @@ def _row_queries(sources: RowSources, names: Collection[str], folder: Path) -> d
             parquet = f"read_parquet({_quoted(saved / f'{name}.parquet')}, hive_partitioning = false)"
             queries[name] += f" UNION ALL SELECT * FROM {parquet} SEMI JOIN ({kept}) USING (run_id)"
     return queries
+
+
+def _batches(places: Sequence[tuple[int, int]]) -> Iterator[list[tuple[int, int]]]:
+    """At least one, if only an empty one."""
+    batch: list[tuple[int, int]] = []
+    size = 0
+    for offset, length in places:
+        if size > _PACKED_BYTES_TO_A_FILE:
+            yield batch
+            batch, size = [], 0
+        batch.append((offset, length))
+        size += length
+    yield batch
 
 
 def _stage(rows: Iterable[Struct], kind: type[Struct], folder: Path) -> str:
