@@ -58,6 +58,7 @@ class Board:
             hidden=self.rows.hidden(),
             flagged=self.rows.flagged,
             total=self.rows.total,
+            total_with_hidden=sum(self.rows.totals.values()),
             problems=problems,
             passed_over=passed_over,
             listening=self._sources.listening,

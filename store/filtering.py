@@ -1,11 +1,13 @@
 """Narrows the store to the runs that match, looking through their raw bytes in the workers where need be."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
 from msgspec import Struct
 
 from ..loaders.listing.fetching import RawRun
+from ..loaders.listing.parts import Sift
 from ..loaders.sources.feed import Window
 from .catalog import Catalog, Entry
 from .examination import Examiner
@@ -18,10 +20,14 @@ class Filter(Struct, frozen=True):
 
     `probe` runs in the workers, so it must pickle, and so must what it returns. It comes first, and only the runs
     that pass it are analysed. `accepts` is only given summaries that are analysed.
+
+    `sift` passes at least one record of any run that `probe` would. It is tried while files are listed, and spares
+    most runs from being read again.
     """
 
     accepts: Callable[[RunSummary], bool] | None = None
     probe: Callable[[RawRun], object] | None = None
+    sift: Sift | None = None
 
 
 class Filtering:
@@ -34,7 +40,12 @@ class Filtering:
         self._window = window
         self._filter = Filter()
         self._queue: dict[Entry, int] = {}
+        self._sifted_out = Counter[str]()  # how many bytes of each run
         self.in_flight = 0
+
+    @property
+    def sift(self) -> Sift | None:
+        return self._filter.sift
 
     @property
     def is_done(self) -> bool:
@@ -44,10 +55,15 @@ class Filtering:
         everything = dict.fromkeys(self._catalog.entries.values())
         if wanted.probe != self._filter.probe:
             self.found, self._queue, self.pending, self.done = {}, {}, 0, 0
+            self._sifted_out.clear()
             self._catalog.grown |= everything
             self._catalog.unjudged |= everything
         self._catalog.unshown |= everything
         self._filter = wanted
+
+    def note_sifted(self, sift: Sift | None, sizes: dict[str, int]) -> None:
+        if sift is self.sift:
+            self._sifted_out.update(sizes)
 
     def is_candidate(self, entry: Entry) -> bool:
         """Whether the run is worth analysing."""
@@ -64,7 +80,7 @@ class Filtering:
         if self._filter.probe is None:
             return
         for entry in sorted(grown, key=lambda entry: entry.time_ns):
-            if entry.is_within(self._window):
+            if entry.is_within(self._window) and self._sifted_out.get(entry.id) != entry.outline.size:
                 self.pending += entry.outline.size - self._queue.get(entry, 0)
                 self._queue[entry] = entry.outline.size
 

@@ -35,8 +35,8 @@ class Pipeline:
         self.examiner = examiner
         self.catalog = Catalog()
         self.keeping = Keeping(examiner.scratch.ring)
-        self.reading = Reading(sources, self.catalog, examiner.scratch.spool, self.keeping)
         self.filtering = Filtering(self.catalog, examiner, window)
+        self.reading = Reading(sources, self.catalog, examiner.scratch.spool, self.keeping, self.filtering)
         self.judging = Judging(self.catalog, self.reading, self.filtering, examiner)
         self.silence = Silence(self.catalog, examiner.options.settings)
         self.board = Board(sources, self.catalog, self.reading, self.filtering, window, revisions)

@@ -13,6 +13,7 @@ from ..loaders.sources.spool import Spool
 from ..loaders.sources.tail import Changes, SeenFile, Tail
 from .backlog import Backlog, Work
 from .catalog import Catalog
+from .filtering import Filtering
 from .keeping import Keeping
 from .source_file import SourceFile
 from .sources import Sources
@@ -22,7 +23,9 @@ _MOST_READERS = 32
 
 
 class Reading:
-    def __init__(self, sources: Sources, catalog: Catalog, spool: Spool, keeping: Keeping) -> None:
+    def __init__(
+        self, sources: Sources, catalog: Catalog, spool: Spool, keeping: Keeping, filtering: Filtering
+    ) -> None:
         self.tail = Tail(sources.roots)
         self.files: dict[int, SourceFile] = {}  # by number, those that are gone too
         self.backlog = Backlog()
@@ -35,6 +38,7 @@ class Reading:
         self._catalog = catalog
         self._spool = spool
         self._keeping = keeping
+        self._filtering = filtering
         self._readers: dict[SourceFile, GradualReader] = {}
 
     @property
@@ -123,7 +127,8 @@ class Reading:
 
     def _stretch(self, file: SourceFile, lines: tuple[int, int] | None) -> Stretch:
         seen = file.seen
-        return Stretch(file.location(), seen.root.folder, lines, file.finished, self._sources.is_stream(seen))
+        patient = self._sources.is_stream(seen)
+        return Stretch(file.location(), seen.root.folder, lines, file.finished, patient, self._filtering.sift)
 
     def _plan(self, work: Work) -> None:
         file = work.file
@@ -198,6 +203,7 @@ class Reading:
                 self._failed(work, stretches[place], result)
             else:
                 self._merge(work, result, here)
+                self._filtering.note_sifted(stretches[place].sift, result.sifted_out)
             file.unlisted -= 1
             if not file.unlisted:
                 if file.flaws:

@@ -59,6 +59,7 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     hidden: Sequence[RunSummary] = ()  # with no model or tool step, when some other run has one
     flagged: int = 0
     total: int = 0  # how many runs there would be with no filter
+    total_with_hidden: int = 0  # the same with the hidden ones, which does not depend on how many are analysed
     problems: Sequence[Problem] = ()
     passed_over: Sequence[Problem] = ()  # files in a folder that are not traces
     progress: Progress | None = None  # None once the backlog is read and analysed

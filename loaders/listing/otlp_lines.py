@@ -20,7 +20,7 @@ from ..reading.limits import RECORD_BYTES, TOO_LARGE
 from ..sources.spool import Spool
 from ..values import as_text, decode
 from .lines import line_start, next_line_start
-from .parts import LOCATOR, Flaw, Kind, Listing, Outline, Part
+from .parts import LOCATOR, Flaw, Kind, Listing, Outline, Part, Sift
 from .spooled import spool_records
 
 _SNIFFED_BYTES = 1 << 16
@@ -102,7 +102,9 @@ def whole_lines_end(descriptor: int, start: int, size: int) -> int:
     return end
 
 
-def list_lines(descriptor: int, start: int, end: int, origin: Origin, spool: Spool) -> Listing:
+def list_lines(
+    descriptor: int, start: int, end: int, origin: Origin, spool: Spool, sift: Sift | None = None
+) -> Listing:
     """The range holds whole lines, of which only the first may be a very long one."""
     listing = Listing()
     if end - start > RECORD_BYTES and (second := next_line_start(descriptor, start + 1, end)) - start > RECORD_BYTES:
@@ -112,7 +114,17 @@ def list_lines(descriptor: int, start: int, end: int, origin: Origin, spool: Spo
     for first, last in _Lister(data, start, listing).unusual_ranges():
         listing.unusual.append((start + first, start + last))
         spool_records(read_lines(data[first:last], origin, ""), listing, spool, start + first)
+    if sift:
+        for run_id, part in listing.parts.items():
+            if not any(map(sift, _records(part, data, start))):
+                listing.sifted_out[run_id] = part.outline.size
     return listing
+
+
+def _records(part: Part, data: bytes, start: int) -> Iterator[bytes]:
+    for kind, offset, length in LOCATOR.iter_unpack(part.locators):
+        if kind > Kind.SCOPE:
+            yield data[offset - start : offset - start + length]
 
 
 def is_json(data: bytes) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 
 from msgspec import Struct
@@ -11,6 +11,9 @@ from ..conventions.hints import ACTIVITY_MARKS
 
 # A kind, an offset and a length. Packed, because there is one for every span of every run.
 LOCATOR = struct.Struct("<BQI")
+
+# False for the JSON of a record that cannot hold what is being searched for.
+Sift = Callable[[bytes], bool]
 
 _ACTIVITY = re.compile("|".join(map(re.escape, ACTIVITY_MARKS)))
 
@@ -83,5 +86,6 @@ class Listing(Struct, array_like=True):
     spooled: dict[str, Part] = {}
     flaws: list[Flaw] = []
     unusual: list[tuple[int, int]] = []  # the ranges of a plain file that went through the general reader
+    sifted_out: dict[str, int] = {}  # the size of each of the `parts` in which no record passed
     is_trace: bool = True
     rejection: str | None = None  # why not, once that is certain

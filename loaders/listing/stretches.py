@@ -16,7 +16,7 @@ from ..sources.spool import Spool
 from ..spans import Record
 from .fetching import Location
 from .otlp_lines import is_json, is_otlp_lines, list_lines
-from .parts import Listing
+from .parts import Listing, Sift
 from .spooled import spool_records
 
 _RECORDS_AT_A_TIME = 200
@@ -31,6 +31,7 @@ class Stretch(Struct, frozen=True):
     lines: tuple[int, int] | None
     final: bool = True
     patient: bool = False
+    sift: Sift | None = None
 
     @property
     def origin(self) -> Origin:
@@ -98,7 +99,7 @@ def list_stretch(descriptor: int, stretch: Stretch, spool: Spool) -> Listing:
     if stretch.lines is None:
         listing = GradualReader(stretch).list_more(stretch.final, spool, None)
     else:
-        listing = list_lines(descriptor, *stretch.lines, stretch.origin, spool)
+        listing = list_lines(descriptor, *stretch.lines, stretch.origin, spool, stretch.sift)
     if mark(descriptor, stretch.file.size) != stretch.file.mark:
         raise FileChangedError
     return listing

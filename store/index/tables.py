@@ -94,14 +94,14 @@ def connect(
 
     with tempfile.TemporaryDirectory(prefix="agentsight-") as temporary:
         folder = Path(temporary)
-        database = _database(folder, {})
+        database = _database(folder, {"threads": 1})  # each would fill its own buffers
         joined = f"current AS ({_stage(runs, CurrentRun, folder)}), files AS ({_stage(files, CurrentFile, folder)})"
         try:
             for name, rows in _row_queries(sources, names, folder).items():
                 database.execute(f"CREATE TABLE {name} AS WITH {joined}, r AS ({rows}) {_QUERIES[name]}")
         except duckdb.IOException as error:  # another process has replaced them
             raise DamagedTables from error
-    database.execute("SET temp_directory = ''; SET enable_external_access = false")
+    database.execute("RESET threads; SET temp_directory = ''; SET enable_external_access = false")
     return database
 
 
@@ -114,12 +114,13 @@ def _database(folder: Path, config: dict[str, Any]) -> "DuckDBPyConnection":
 
 
 def _row_queries(sources: RowSources, names: Collection[str], folder: Path) -> dict[str, str]:
+    files = {name: list[Path]() for name in ROWS if name in names}
     for number, batch in enumerate(_batches(sources.fresh)):
-        runs = [sources.spool.read(*place).split(b"\0") for place in batch]
-        for place, name in enumerate(ROWS):
-            if name in names:
-                (folder / f"{name}-{number:08}.jsonl").write_bytes(b"".join([tables[place] for tables in runs]))
-    queries = {name: _read_lines(folder / f"{name}-*.jsonl", ROWS[name]) for name in ROWS if name in names}
+        runs = [dict(zip(ROWS, sources.spool.read(*place).split(b"\0"), strict=True)) for place in batch]
+        for name, paths in files.items():
+            paths.append(folder / f"{name}-{number}.jsonl")
+            paths[-1].write_bytes(b"".join([rows[name] for rows in runs]))
+    queries = {name: _read_lines(paths, ROWS[name]) for name, paths in files.items()}
     if sources.saved and sources.kept:
         saved, kept = Path(sources.saved.folder), _stage(map(_KeptRun, sources.kept), _KeptRun, folder)
         for name in queries:
@@ -147,15 +148,15 @@ def _stage(rows: Iterable[Struct], kind: type[Struct], folder: Path) -> str:
     """DuckDB reads a file of JSON Lines far faster than it takes rows from Python."""
     path = folder / f"{kind.__name__}.jsonl"
     path.write_bytes(msgspec.json.Encoder().encode_lines(rows))
-    return _read_lines(path, kind)
+    return _read_lines([path], kind)
 
 
-def _read_lines(path: Path, kind: type[Struct]) -> str:
+def _read_lines(paths: Sequence[Path], kind: type[Struct]) -> str:
     columns = ", ".join(f"'{field.name}': '{_sql_type(field.type)}'" for field in msgspec.structs.fields(kind))
     # Errors are ignored so that a count too large for its column becomes NULL.
     return (
-        f"SELECT * FROM read_json({_quoted(path)}, format = 'newline_delimited', columns = {{{columns}}}, "
-        "ignore_errors = true, hive_partitioning = false)"
+        f"SELECT * FROM read_json([{', '.join(map(_quoted, paths))}], format = 'newline_delimited', "
+        f"columns = {{{columns}}}, ignore_errors = true, hive_partitioning = false)"
     )
 
 

@@ -11,6 +11,7 @@ from ..filtering import Filter
 from ..summary import RunSummary
 from .names import Names
 from .probe import Attribute, Probe, Words
+from .sieve import Sieve
 from .terms import TERMS, Test
 
 # A quote closes only at the end of a word, so a phrase can hold quotes. One that is still being typed needs none.
@@ -41,7 +42,8 @@ def parse_filter(*texts: str, now_ns: int | None = None) -> Filter:
     # Words that must be there rule out the most runs, so they go first.
     words = sorted((part for part in parts if isinstance(part, Words)), key=lambda part: part.negated)
     probe = Probe(tuple(words), tuple(part for part in parts if isinstance(part, Attribute)))
-    return Filter(partial(_meets, conditions) if conditions else None, None if probe == Probe() else probe)
+    sift = Sieve(words[0].text).passes if words and not words[0].negated else None
+    return Filter(partial(_meets, conditions) if conditions else None, None if probe == Probe() else probe, sift)
 
 
 def term(key: str, value: str, *, exactly: bool = False) -> str:

@@ -6,12 +6,14 @@ import threading
 from functools import partial
 from queue import SimpleQueue
 
-from builders import otlp_line
+from builders import Script, otlp_line
 from msgspec.structs import replace
 from stores import CACHED, IN_WORKERS, Followed, looping, opened, order, read
 
 from agentsight_tui.store import dispatch, examination, ingest, reading
 from agentsight_tui.store.filtering import Filter
+from agentsight_tui.store.query.filter import parse_filter
+from agentsight_tui.store.store import Store
 from agentsight_tui.store.workers import Task, WorkerError, Workers
 
 
@@ -86,6 +88,50 @@ def test_a_search_need_analyse_nothing_and_the_unfiltered_runs_stay_within_reach
         assert [run.is_flagged for run in store.unfiltered()] == [True, False]
 
 
+def test_a_search_reads_again_only_the_runs_that_may_match(tmp_path, monkeypatch):
+    wanted = order(1).user("Any news of the gasket?").reply("None.")
+    records = wanted.records()
+    for name, some in (("a", records[::2]), ("b", records[1::2])):
+        (tmp_path / f"{name}.jsonl").write_text(otlp_line(some))
+    order(2).write(tmp_path / "a.jsonl")
+    fetched, real = [], examination.fetch
+    monkeypatch.setattr(
+        examination, "fetch", lambda stored, scratch: fetched.append(stored.id) or real(stored, scratch)
+    )
+    with Store([str(tmp_path)]) as store:
+        store.narrow(parse_filter("gasket"))
+        store.start()
+        assert [run.id for run in store.wait(analysed=False).runs] == fetched == [wanted.trace_id]
+        store.narrow(parse_filter('"order 2"'))
+        assert [run.prompt for run in store.wait().runs] == ["Where is order 2?"]
+
+
+def test_the_first_look_goes_past_a_long_run(tmp_path, monkeypatch):
+    path = tmp_path / "a.jsonl"
+    for script in (order(1), order(2), Script().user("word " * 4000).reply("So?")):
+        script.write(path)
+    monkeypatch.setattr(ingest, "_FIRST_LOOK_BYTES", path.stat().st_size // 3)
+    with Followed(path, follow=False, settings=IN_WORKERS) as explorer:
+        explorer.store.wait()
+    assert len(explorer.seen[0].runs) == 3
+
+
+def test_renewed_workers_are_new_processes():
+    results = SimpleQueue()
+    workers = Workers(1, (), lambda _, result: results.put(result))
+
+    def pid():
+        workers.submit(Task(os.getpid, print))
+        return results.get(timeout=30)
+
+    first, second = pid(), pid()
+    workers.renew()
+    third = pid()
+    workers.close()
+    assert first == second != third
+    assert isinstance(third, int)
+
+
 def test_a_search_survives_the_death_of_a_worker(tmp_path, monkeypatch):
     order(1).write(tmp_path / "a.jsonl")
     real, killed = Workers.submit, []
@@ -133,6 +179,8 @@ def test_a_worker_runs_at_low_priority_and_is_replaced_if_it_dies():
 def test_a_busy_worker_does_not_outlive_a_killed_parent():
     program = """
 import functools, os, sys, time
+from agentsight_tui.store.query.filter import parse_filter
+from agentsight_tui.store.store import Store
 from agentsight_tui.store.workers import Task, Workers
 workers = Workers(1, [int(sys.argv[1])], print)
 workers.submit(Task(functools.partial(exec, f"import os, time; os.write({sys.argv[1]}, b'!'); time.sleep(50)"), print))

@@ -11,6 +11,7 @@ from agentsight_tui.analysis import diagnosis
 from agentsight_tui.analysis.options import Options
 from agentsight_tui.analysis.settings import AnalysisSettings
 from agentsight_tui.store.index import cache as cache_module
+from agentsight_tui.store.index import tables as tables_module
 from agentsight_tui.store.settings import StoreSettings
 
 TABLES = ("runs", "spans", "steps", "findings")
@@ -71,6 +72,14 @@ def test_a_second_reading_analyses_nothing_and_says_the_same(traces, analysed):
     analysed.clear()
     assert everything(traces) == expected
     assert analysed == []
+
+
+def test_rows_that_are_staged_in_many_files_make_the_same_tables(traces, tmp_path, monkeypatch):
+    expected, settings = uncached(traces), replace(CACHED, cache_folder=str(tmp_path / "it's [mine]"))
+    monkeypatch.setattr(tables_module, "_PACKED_BYTES_TO_A_FILE", 1)
+    assert everything(traces, settings) == expected
+    assert len(list(tmp_path.glob("it*/**/*.parquet"))) == len(TABLES)
+    assert everything(traces, settings) == expected
 
 
 def test_the_cache_is_private_and_holds_no_payload(traces, cache):
