@@ -86,6 +86,8 @@ class Check:
             argument = next(matches(entity, statement, evidence.arguments), None) or self._echo_at.get(entity.start)
         if argument:
             conflict = "comes from the model's own tool call, and from nothing that it was given"
+        elif not is_contradicted and (formula := self.arithmetic.sum_beside(entity)):
+            conflict = f"is not the sum of the amounts beside it: {formula}"
         doubt = doubt_about(
             entity, statement, evidence, self._pool, is_own=argument is not None, is_contradicted=is_contradicted
         )

@@ -10,6 +10,10 @@ from .statement import Statement
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _SHORT_RESULT = 400  # a longer result that repeats an argument has found it, not echoed it
+_NEGATIVE = lazy(
+    r"(?i)[-−–] ?\d|minus|negative|below|under|unter|sub-?zero|frost|drop|f[ae]ll|down|cold|cool|lower|less"
+    r"|零下|[负降低]"
+)
 _JOINS_BEFORE = lazy(r"(?<=[A-Za-z\d])|(?<=\d\.)")
 _JOINS_AFTER = lazy(r"[A-Za-z\d]|\.\d*[1-9]")
 
@@ -22,7 +26,11 @@ def conflict_between(entity: Entity, fact: Fact, statement: Statement, index: In
         return other_record(entity, fact, statement, index)
     if not isinstance(entity, Quantity) or entity.kind == "id":
         return None
-    return _other_unit(entity, fact) or other_record(entity, fact, statement, index)
+    return (
+        _other_unit(entity, fact)
+        or _other_sign(entity, fact, statement)
+        or other_record(entity, fact, statement, index)
+    )
 
 
 def _other_weekday(day: Day, fact: Fact) -> str | None:
@@ -40,6 +48,14 @@ def _other_unit(number: Quantity, fact: Fact) -> str | None:
         return f"has another unit in the data, where it is the {fact.cell.field}"
     written = recorded.text if unit.dimension in ("money", "share") else f"{recorded.text} {unit.symbol}"
     return f"has another unit in the data, which says {written}"
+
+
+def _other_sign(number: Quantity, fact: Fact, statement: Statement) -> str | None:
+    """A refund of 20 is often recorded as -20, but 5 °C is never -5 °C."""
+    if number.unit is None or number.unit.dimension != "temperature" or not fact.entity.text.startswith("-"):
+        return None
+    start, end = statement.sentence_span(number)
+    return None if _NEGATIVE().search(statement.text, start, end) else f"is {fact.entity.text} in the data"
 
 
 def is_echo(fact: Fact) -> bool:

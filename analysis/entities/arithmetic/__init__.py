@@ -12,9 +12,10 @@ from ..reading.entity import Clock, Day, Entity, Quantity, lazy
 from ..statement import Statement
 from .clocks import clock_intervals, derive_clock
 from .days import ages, day_intervals, derive_day
+from .formulas import total
 from .numbers import derive_number
 from .operands import Known, Memory, Pool
-from .search import Derivation, Operand, Term
+from .search import Derivation, Operand, Term, derivation
 from .workings import Workings
 
 _LIST_ITEM = lazy(r"^(?:\d+[.)、]|[-*•]) ", re.MULTILINE)
@@ -53,6 +54,16 @@ class Arithmetic:
         if derived:
             self._memory.derived[key] = derived
         return derived
+
+    def sum_beside(self, entity: Entity) -> str | None:
+        """What the reply's own items come to, for a total that is near that and wrong."""
+        if not isinstance(entity, Quantity) or entity.kind != "amount":
+            return None
+        items = Workings(entity, self._statement, self._numbers, self._memory, self._pool).line_items
+        if len(items) < 2 or not self._statement.suggests_arithmetic(entity):
+            return None
+        right = total(items)
+        return derivation(right, f"{right[0]:,.2f}").formula if 0.8 < entity.value / (right[0] or 1) < 1.25 else None
 
     def _number(self, number: Quantity, is_contradicted: bool) -> Derivation | None:
         if number.kind == "id" and not self._statement.suggests_arithmetic(number):

@@ -18,6 +18,25 @@ def test_a_total_shows_its_arithmetic_and_its_operands():
     assert [(each.place, each.path) for each in total.sources[:2]] == [("user", ""), ("result", "parts[0].price")]
 
 
+def test_a_wrong_total_is_shown_what_its_parts_come_to():
+    total = claim(exchange(ORDER, f"The total is $607.45: {PARTS}", ASKED), "$607.45")
+    assert total.support == "unmatched"
+    assert total.conflict.endswith(": 12 × $18.75 + 5 × $64.20 + $14.50 + $22.35 = 582.85")
+
+
+@pytest.mark.parametrize(
+    ("reply", "support"),
+    [
+        ("It is 5 °C.", "unmatched"),
+        ("It is -5 °C.", "found"),
+        ("It is 5 °C below zero.", "found"),
+        ("零下5°C。", "found"),
+    ],
+)
+def test_a_temperature_keeps_its_sign(reply, support):
+    assert claim(exchange({"temp_c": -5}, reply), "5").support == support
+
+
 @pytest.mark.parametrize(
     ("user", "result", "reply", "value"),
     [
