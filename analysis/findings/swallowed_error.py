@@ -38,6 +38,13 @@ _ADMITS_FAILURE = Phrases(r"""
     对不起|遗憾|不到|未成功|没有成功|不了
 """)
 _NEGATION = Phrases(r"no\b|not\b|\w+n't|never|only|however|instead|already|must|needs?\b|[不没无未]|只能")
+_DENIES_A_FACT = Phrases(r"""
+    there(?:'s| is| are| were) no\b
+    (?:you|it|they) (?:don't|do not|doesn't|does not|won't|will not) (?:need|require|owe)
+    (?:not|n't|no \w+(?: is| are)?) (?:needed|required)|不需要|无需|不存在
+""")
+_ABOUT_KNOWING = Phrases(r"i\b|we\b|info|data\b|result|respon|answer|way\b|yet\b|now\b|moment|我|信息|数据|结果|暂")
+_NOT_FOUND = Phrases(r"404|not ?found|no such|unknown|exist|no \w+ (?:found|for|match)|不存在|找不到|未找到")
 _CLAIMS_SUCCESS = Phrases(r"""
     success|confirmed|completed?\b|done\b|all set|ready|went through|on (?:its|the) way|pass(?:es|ed|ing)?\b|works\b
     fixed
@@ -136,6 +143,12 @@ def _reports(reply: str, call: Call) -> bool:
     cause = topics(gist_of(call.error or "")[:300]) - call.subject - topics(as_text(call.arguments)[:2000])
     if len(cause & topics(text)) >= max(2, len(cause) / 2):
         return True
-    return any(
-        _NEGATION.search(each) and not (cause | call.subject).isdisjoint(topics(each)) for each in sentences(text)
-    )
+    denials = (each for each in sentences(text) if _NEGATION.search(each) and not _takes_failure_for_no(each, call))
+    return any(not (cause | call.subject).isdisjoint(topics(each)) for each in denials)
+
+
+def _takes_failure_for_no(sentence: str, call: Call) -> bool:
+    """`There are no interactions`, after a check that timed out, reports nothing."""
+    if call.effect == "write" or call.is_shell or _NOT_FOUND.search((call.error or "")[:300]):
+        return False
+    return bool(_DENIES_A_FACT.search(sentence)) and not _ABOUT_KNOWING.search(sentence)

@@ -34,6 +34,18 @@ def test_a_tool_that_never_returns_anything_is_spared(name):
     assert not found(asked(name).reply("B-77 boards at 14:35 on 2027-05-19."), "empty_result")
 
 
+@pytest.mark.parametrize(
+    ("error", "reply", "is_swallowed"),
+    [
+        ("timeout", "There are no penalties, so you are free to change it.", True),
+        ("timeout", "There is no answer about penalties yet.", False),
+        ("404 not found", "There are no penalties.", False),
+    ],
+)
+def test_a_failed_read_is_not_a_no(error, reply, is_swallowed):
+    assert bool(alarms(asked("get_penalties", error=error).reply(reply), "swallowed_error")) == is_swallowed
+
+
 FAILURES = [{"error": "upstream timeout"}, {"result": {"success": False, "message": "upstream timeout"}},
             {"result": "Error: upstream timeout"}, {"result": {"code": 503, "msg": "upstream timeout"}},
             {"result": "<html>\r\n<head><title>504 upstream timeout</title></head>\r\n</html>"},
