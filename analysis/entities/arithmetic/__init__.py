@@ -100,6 +100,11 @@ class Arithmetic:
         for size, source in self._pool.collections:
             if size == number.value:
                 return Derivation(f"the count of {source.path or 'the result'} = {number.text}", (source,))
+        for pages in self._pool.pages:
+            sizes, sources = zip(*pages, strict=True)
+            if number.value in (sum(sizes), len(pages)):
+                counted = f"{sources[0].path or 'entries'} in all results" if sum(sizes) == number.value else "results"
+                return Derivation(f"the count of {counted} = {number.text}", sources)
         if len(_LIST_ITEM().findall(self._statement.text)) == number.value > 0:
             return Derivation(f"the count of the items listed = {number.text}", ())
         return None

@@ -16,7 +16,7 @@ _LARGEST_PASSAGE = 60_000  # no model adds up more than this without a tool
 _MOST_PASSAGES = 32
 _MOST_OPERANDS = 600
 _SMALLEST_ID = 1e8
-MONEY_FIELD = lazy(r"(?i)price|cost|amount|total|fee|fare|rate|balance|charge|preis|betrag|prix|precio|[价费额]")
+MONEY_FIELD = lazy(r"(?i)price|cost|amount|total|fee|fare|rate|balance|charge|tax\b|preis|betrag|prix|precio|[价费额]")
 
 Known = tuple[Entity, Mention]  # a date or a time, with its source
 
@@ -98,6 +98,16 @@ class Pool:
     def collections(self) -> list[tuple[int, Mention]]:
         counted = (passage for passage in self._index.recent if passage.origin.role != "system")
         return [each for passage in counted for each in passage.collections]
+
+    @cached_property
+    def pages(self) -> list[list[tuple[int, Mention]]]:
+        """The same list in each of several results of one tool."""
+        lists: dict[tuple[str, str], list[tuple[int, Mention]]] = {}
+        for passage in self.passages:
+            if call := passage.origin.call:
+                for size, source in passage.collections:
+                    lists.setdefault((call.name, source.path), []).append((size, source))
+        return [pages for pages in lists.values() if len(pages) > 1]
 
     @cached_property
     def row_products(self) -> list[Term]:

@@ -49,6 +49,7 @@ def totals(workings: Workings, near: tuple[float, float]) -> Iterator[list[Term]
     yield with_rates(stated + wholes + items, rates)
 
     kindred = _kindred(workings, known)
+    yield subsets(kindred) if len(kindred) <= 6 else []
     yield across([*stated, total(items)] if len(items) > 1 else stated, kindred, near)
     yield across(said, kindred, near)
     yield products(said + kindred, counts)

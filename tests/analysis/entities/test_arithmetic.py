@@ -24,6 +24,19 @@ def test_a_wrong_total_is_shown_what_its_parts_come_to():
     assert total.conflict.endswith(": 12 × $18.75 + 5 × $64.20 + $14.50 + $22.35 = 582.85")
 
 
+def test_amounts_from_several_tools_add_up():
+    script = Script().user("Total?").call("get_fare", {}, {"price": 212.5}).call("get_tax", {}, {"tax": 34.0})
+    run = script.call("get_fee", {}, {"fee": 11.25}).reply("It is $257.75.").run()
+    assert claim(run, "$257.75").support == "computed"
+
+
+def test_items_are_counted_across_pages():
+    script = Script().user("How many?")
+    for page in "abcd":
+        script.call("list_hotels", {"cursor": page}, {"hotels": [{"name": page + end} for end in "xyz"]})
+    assert warnings(script.reply("There are 12 hotels on 4 pages, and 13 hostels.").run()) == ["13"]
+
+
 @pytest.mark.parametrize(
     ("reply", "support"),
     [
