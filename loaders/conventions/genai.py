@@ -144,9 +144,16 @@ def _agent(span: Span, chat: ChatReader) -> AgentCall:
     attributes = genai_events.with_details(span)
     return AgentCall(
         name=text_of(attributes, "gen_ai.agent.name", "gen_ai.workflow.name"),
-        output=text_of(attributes, "final_result") or text_of(genai_events.choice(span), "content"),
+        output=text_of(attributes, "final_result")
+        or text_of(genai_events.choice(span), "content")
+        or _last_word(chat.request(attributes.get("gen_ai.output.messages"))),
         tools=read_tools(first(attributes, "gen_ai.tool.definitions", "gen_ai.agent.tools"), chat),
     )
+
+
+def _last_word(outputs: Request | None) -> str | None:
+    last = outputs.messages[-1] if outputs and outputs.whole and outputs.messages else None
+    return last.text or None if last and last.role == "assistant" and not last.requests else None
 
 
 def _memory(span: Span, _chat: ChatReader) -> HarnessAct:

@@ -1,3 +1,4 @@
+import pytest
 from builders import Script
 from msgspec.structs import replace
 
@@ -124,8 +125,15 @@ def test_a_failed_model_call_is_followed_by_a_retry_step():
     assert [step.name for step in run.steps] == ["user", "gpt-4o-mini", "retry", "gpt-4o-mini"]
 
 
-def test_a_reply_that_the_harness_replaced_is_an_override():
-    step = Script(attributes={"final_result": "I cannot help."}).user("Hello").reply("The code is 12.").run().steps[-1]
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"final_result": "I cannot help."},
+        {"gen_ai.output.messages": '[{"role": "assistant", "parts": [{"type": "text", "content": "I cannot help."}]}]'},
+    ],
+)
+def test_a_reply_that_the_harness_replaced_is_an_override(given):
+    step = Script(attributes=given).user("Hello").reply("The code is 12.").run().steps[-1]
 
     assert (step.name, step.before, step.after) == ("override", "The code is 12.", "I cannot help.")
 
