@@ -1,5 +1,6 @@
 """Every run that has been listed, where its parts are, and which conversation it belongs to."""
 
+import sys
 from bisect import bisect_left, insort
 from collections.abc import Iterable
 
@@ -65,6 +66,7 @@ class Catalog:
 
     def add(self, run_id: str, file: SourceFile, part: Part, arrived_ns: int | None = None) -> Entry:
         outline, locators = part.outline, bytes(part.locators)
+        outline.name = sys.intern(outline.name)
         if (entry := self.entries.get(run_id)) is None:
             entry = self.entries[run_id] = Entry(run_id, outline, ((file, locators),), file, len(self.entries))
         else:

@@ -14,7 +14,10 @@ _WORKER_TASK_BYTES = 4 << 20
 _LOCAL_TASK_BYTES = 1 << 19  # some 10 ms of analysis, after which the store's thread can answer questions
 _LIVE_BYTES = 1 << 20  # with a screen to keep responsive, or workers at hand, no more than this is done here
 _IDLE_SECONDS = 10
+# The first analyses load the whole price list, which doubles a worker's size, and note the prices that they need.
+# So with a long backlog one worker goes first, and all are replaced once they have warmed the notes.
 _LONG_BACKLOG_BYTES = 256 << 20
+_WARMING_BYTES = 32 << 20
 
 
 class Dispatcher:
@@ -30,7 +33,7 @@ class Dispatcher:
         self._renewed = False
 
     def can_dispatch(self, pipeline: Pipeline) -> bool:
-        return self._has_room() and pipeline.next_stage() is not None
+        return self._has_room(pipeline.judging) and pipeline.next_stage() is not None
 
     def dispatch(self, pipeline: Pipeline, *, small: int, live: bool) -> bool:
         """Hand out one task, if there is one. Returns whether there was."""
@@ -40,11 +43,14 @@ class Dispatcher:
         alone = not self._count or (stage is pipeline.judging and pipeline.judging.is_for_one_run)
         if alone or weight <= (min(small, _LIVE_BYTES) if live or self._workers else small):
             self.run_here(stage.take(_LOCAL_TASK_BYTES, here=True))
-        elif not self._has_room():
+        elif not self._has_room(pipeline.judging):
             return False
         elif task := stage.take(_WORKER_TASK_BYTES, here=False):
-            self._submit(task)
-            self._renew_once(pipeline.judging)
+            if stage is pipeline.judging and _goes_first(pipeline.judging):
+                self.run_alone(task)
+            else:
+                self._submit(task)
+                self._renew_once(pipeline.judging)
         return True
 
     def run_here(self, task: Task | None) -> None:
@@ -76,13 +82,13 @@ class Dispatcher:
             self._workers = None
 
     def _renew_once(self, judging: Judging) -> None:
-        """The first analyses load the whole price list and note what they need. New workers are half the size."""
-        warm = judging.done > self._count * _WORKER_TASK_BYTES
-        if self._workers and warm and not self._renewed and judging.pending > _LONG_BACKLOG_BYTES:
+        if self._workers and not self._renewed and judging.done > _WARMING_BYTES and _is_long(judging):
             self._renewed = True
             self._workers.renew()
 
-    def _has_room(self) -> bool:
+    def _has_room(self, judging: Judging) -> bool:
+        if _goes_first(judging) and judging.in_flight:
+            return False
         return self._under_way < 2 * max(1, self._count)
 
     def _submit(self, task: Task) -> None:
@@ -101,3 +107,11 @@ class Dispatcher:
         self._under_way -= 1
         self._idle_since = time.monotonic()
         task.done(result)
+
+
+def _is_long(judging: Judging) -> bool:
+    return judging.pending > _LONG_BACKLOG_BYTES
+
+
+def _goes_first(judging: Judging) -> bool:
+    return not judging.done and _is_long(judging)

@@ -3,6 +3,8 @@
 import os
 from bisect import bisect_right, insort
 
+from msgspec import Struct
+
 _STEP = 1 << 17
 
 
@@ -25,14 +27,14 @@ def line_start(descriptor: int, offset: int, limit: int = 0) -> int:
     return limit
 
 
-class LineCounter:
+class LineCounter(Struct, gc=False):
     """Counts lines only when a problem needs its number, and never the same ones twice."""
 
-    def __init__(self, known: list[tuple[int, int]] | None = None) -> None:
-        self.known = known or [(0, 0)]  # offsets, with the number of lines that end before each
+    known: list[tuple[int, int]] = []  # offsets, with the number of lines that end before each
 
     def lines_before(self, descriptor: int, offset: int) -> int:
-        counted, lines = self.known[bisect_right(self.known, offset, key=lambda pair: pair[0]) - 1]
+        place = bisect_right(self.known, offset, key=lambda pair: pair[0])
+        counted, lines = self.known[place - 1] if place else (0, 0)
         if counted < offset:
             for start in range(counted, offset, _STEP):
                 lines += os.pread(descriptor, min(_STEP, offset - start), start).count(b"\n")

@@ -23,7 +23,7 @@ _TYPES: dict[type, str] = {
     inspect.BoolType: "BOOLEAN",
     inspect.VarTupleType: "VARCHAR[]",
 }
-_PACKED_BYTES_TO_A_FILE = 1 << 19  # DuckDB holds up to 64 MB of a file that it reads
+_PACKED_BYTES_TO_A_FILE = 1 << 17  # DuckDB holds up to 64 MB of a file that it reads
 _OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _FRUGAL: dict[str, Any] = {"threads": 1, "memory_limit": "128MB", "preserve_insertion_order": False}
 
@@ -79,7 +79,7 @@ def write_tables(sources: RowSources, folder: Path) -> SavedTables:
         with _database(Path(temporary), _FRUGAL) as database:
             for name, rows in _row_queries(sources, ROWS, Path(temporary)).items():
                 path = written / f"{name}.parquet"
-                database.execute(f"COPY ({rows}) TO {_quoted(path)} (COMPRESSION zstd, ROW_GROUP_SIZE 16384)")
+                database.execute(f"COPY ({rows}) TO {_quoted(path)} (COMPRESSION zstd, ROW_GROUP_SIZE 8192)")
                 path.chmod(0o600)
         checksums = {name: _checksum(written, name) for name in ROWS}
         written.rename(folder)

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 
 from builders import Script, otlp_line
 from msgspec.structs import replace
-from stores import CACHED, IN_WORKERS, Followed, looping, opened, order, read
+from stores import CACHED, IN_WORKERS, Followed, facts, looping, opened, order, read
 
 from agentsight_tui.store import dispatch, examination, ingest, reading
 from agentsight_tui.store.filtering import Filter
@@ -114,6 +114,17 @@ def test_the_first_look_goes_past_a_long_run(tmp_path, monkeypatch):
     with Followed(path, follow=False, settings=IN_WORKERS) as explorer:
         explorer.store.wait()
     assert len(explorer.seen[0].runs) == 3
+
+
+def test_a_long_backlog_whose_workers_are_replaced_gives_the_same_result(tmp_path, monkeypatch):
+    for number in range(12):
+        (looping if number % 2 else order)(number).write(tmp_path / "a.jsonl")
+    expected, renewals, real = facts(read(tmp_path)), [], Workers.renew
+    for name, value in (("_LONG_BACKLOG_BYTES", 0), ("_WARMING_BYTES", 0), ("_WORKER_TASK_BYTES", 1)):
+        monkeypatch.setattr(dispatch, name, value)
+    monkeypatch.setattr(Workers, "renew", lambda workers: renewals.append(real(workers)))
+    assert facts(read(tmp_path, settings=IN_WORKERS)) == expected
+    assert len(renewals) == 1
 
 
 def test_renewed_workers_are_new_processes():
