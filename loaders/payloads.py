@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from .values import Json, decode, encode
+from .values import NESTING, Json, decode, encode
 
 Scalar = bool | int | float | str | None
 
-_DEEPEST = 200
+
 _NESTED = re.compile(r"""["'](?:\s|\\++[nrt])*+(?:[\[{]|\\++u00[57][bB])""")
 _LITERAL = re.compile(r"null|true|false|None|True|False|-?\d[\d.eE+-]*")
 _PLAIN_STRING = r"""(?:'[^'"\\\x00-\x1f]*+'|"[^'"\\\x00-\x1f]*+")"""
@@ -71,7 +71,7 @@ def parse_if_text(value: Json) -> Json:
 
 def expand(value: Json, depth: int = 0) -> Json:
     """The value with every list or object that is held in a string taken out of it."""
-    if depth > _DEEPEST:
+    if depth > NESTING:
         return value
     if isinstance(value, str):
         if not opens_a_container(value) and not value.startswith(('"{', '"[')):

@@ -15,7 +15,7 @@ from .envelopes import Envelope, Setup
 from .messages import Role
 from .problems import InputError
 from .steps import Finish
-from .values import Json, as_dict, as_int, as_text
+from .values import TOO_DEEP, Json, as_dict, as_int, as_text
 
 FORMAT = "agentsight-playbook"
 VERSION = 1
@@ -196,7 +196,7 @@ def read_playbook(path: Path) -> Playbook:
     except UnicodeDecodeError:
         raise InputError(f"{path}: JSON must be Unicode; save it again as UTF-8") from None
     except RecursionError:
-        raise InputError(f"{path}: JSON is nested too deeply") from None
+        raise InputError(f"{path}: {TOO_DEEP}") from None
     except msgspec.ValidationError as error:
         cause = str(error).replace("Object contains unknown field", "there is no key").replace("`$.", "`")
         raise InputError(f"{path}: {cause.replace('Object missing required field', 'it needs the key')}") from None

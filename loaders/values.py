@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 else:
     Json = Any  # msgspec cannot follow a recursive alias
 
+NESTING = 200
+TOO_DEEP = f"JSON is nested deeper than the limit of {NESTING} levels"
+
 _decode = msgspec.json.Decoder().decode
 _encode = msgspec.json.Encoder().encode
 _encode_sorted = msgspec.json.Encoder(order="sorted").encode
@@ -21,7 +24,7 @@ def decode(data: bytes | str | memoryview) -> Json:
     try:
         return _decode(data)
     except RecursionError:
-        raise ValueError("JSON is nested too deeply") from None
+        raise ValueError(TOO_DEEP) from None
     except ValueError:
         return _decode_leniently(data if isinstance(data, str) else str(data, "utf-8", "replace"))
 
@@ -31,7 +34,7 @@ def _decode_leniently(text: str) -> Json:
     try:
         plain = json.dumps(json.loads(text, parse_constant=str, parse_float=_finite), ensure_ascii=False)
     except RecursionError:
-        raise ValueError("JSON is nested too deeply") from None
+        raise ValueError(TOO_DEEP) from None
     return json.loads(plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 

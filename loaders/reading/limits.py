@@ -2,14 +2,12 @@
 
 import gc
 
-from ..values import Json, decode
+from ..values import NESTING, TOO_DEEP, Json, decode
 
 MEGABYTE = 1 << 20
 RECORD_BYTES = 256 * MEGABYTE
-NESTING = 200
 
 TOO_LARGE = f"record is over the limit of {RECORD_BYTES // MEGABYTE} MB"
-TOO_DEEP = f"JSON is nested deeper than the limit of {NESTING} levels"
 
 # The bytes, and the lines or other pieces, that may go by before the first record; and between two in a binary file.
 _SEARCH = (16 * MEGABYTE, 50_000)

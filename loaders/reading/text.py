@@ -5,9 +5,9 @@ import re
 from collections import deque
 from collections.abc import Generator, Iterator
 
-from ..values import Json, as_dict
+from ..values import NESTING, TOO_DEEP, Json, as_dict
 from .json_extent import Extents, Malformed, opening_of
-from .limits import MEGABYTE, NESTING, RECORD_BYTES, TOO_DEEP, TOO_LARGE, Patience, decode_record
+from .limits import MEGABYTE, RECORD_BYTES, TOO_LARGE, Patience, decode_record
 from .stage import Damage, Document, ListEnd, Long, Piece, Stray
 
 _BOM = b"\xef\xbb\xbf"
@@ -17,6 +17,7 @@ _OBJECT = re.compile(rb'\{\s*+["}]')
 _BRACKETS = rb"(?:\[\s*+){1,%d}+" % NESTING
 _LIST = re.compile(rb'%b(?:[\[\]]|\{\s*+["}])' % _BRACKETS)
 _TOO_SOON = re.compile(rb"(?:%b)?+(?:\{\s*+)?+\Z|\xef\xbb?\Z" % _BRACKETS)
+_OPENS_TOO_DEEP = re.compile(rb'(?:\[\s*+|\{\s*+"[^"]*+"\s*+:\s*+){%d}' % (NESTING + 1))
 _LINE_END = re.compile(rb"[\r\n]")
 _INDENT = re.compile(rb"[ \t]*+")
 _AFTER_WHOLE = re.compile(rb"[ \t]*+(?:[\r\n{]|,\s*+\{|\]|\Z)")
@@ -137,6 +138,9 @@ class Text:
         try:
             end = self._extents.end_of(start)
         except RecursionError:
+            return Malformed(start + NESTING, TOO_DEEP)
+        # How deep the parser goes before it gives up depends on the Python version.
+        if not isinstance(end, int) and _OPENS_TOO_DEEP.match(self._data, start):
             return Malformed(start + NESTING, TOO_DEEP)
         if (end.at if isinstance(end, Malformed) else end or size) - start > RECORD_BYTES:
             return Malformed(start + RECORD_BYTES, TOO_LARGE)
