@@ -15,7 +15,7 @@ _LOCAL_TASK_BYTES = 1 << 19  # some 10 ms of analysis, after which the store's t
 _LIVE_BYTES = 1 << 20  # with a screen to keep responsive, or workers at hand, no more than this is done here
 _IDLE_SECONDS = 10
 # The first analyses load the whole price list, which doubles a worker's size, and note the prices that they need.
-# So with a long backlog one worker goes first, and all are replaced once they have warmed the notes.
+# So with a long backlog a fresh worker goes first, which spares the others most of that, and all are replaced later.
 _LONG_BACKLOG_BYTES = 256 << 20
 _WARMING_BYTES = 32 << 20
 
