@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from ..loaders.runs import Run
 from ..loaders.steps import ModelStep, Usage
-from .prices import listed_price, price_set_for
+from .prices import PriceNotes, listed_price, price_set_for
 from .settings import Price
 
 
@@ -24,8 +24,8 @@ class Meter(Struct, frozen=True, kw_only=True):
         return self.context_tokens / self.context_window
 
 
-def meters_of(run: Run, prices: dict[str, Price], notes_file: str | None = None) -> dict[int, Meter]:
-    return {step.index: _meter(step, prices, notes_file) for step in run.model_steps}
+def meters_of(run: Run, prices: dict[str, Price], notes: PriceNotes | None = None) -> dict[int, Meter]:
+    return {step.index: _meter(step, prices, notes) for step in run.model_steps}
 
 
 def total_cost(meters: dict[int, Meter]) -> float | None:
@@ -34,14 +34,14 @@ def total_cost(meters: dict[int, Meter]) -> float | None:
     return None if not costs or None in costs else sum(cost or 0 for cost in costs)
 
 
-def _meter(step: ModelStep, prices: dict[str, Price], notes_file: str | None) -> Meter:
+def _meter(step: ModelStep, prices: dict[str, Price], notes: PriceNotes | None) -> Meter:
     """The user's price comes first, then a cost that was recorded, then the list price."""
     usage = step.usage
     recorded = step.recorded_cost or None  # platforms write 0 for a model that they have no price for
     if usage.input_tokens is None:
         return Meter(step=step.index, cost=recorded, context_window=step.context_window)
     own = price_set_for(step, prices)
-    listed = None if own and own.context_window else listed_price(step, notes_file)
+    listed = None if own and own.context_window else listed_price(step, notes)
     cost = _cost(usage, own) if own else recorded or (_cost(usage, listed) if listed else None)
     window = (own and own.context_window) or step.context_window or (listed and listed.context_window) or None
     return Meter(step=step.index, cost=cost, context_tokens=usage.input_tokens, context_window=window)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ..loaders.references import Reference
 from .baseline import Baseline
+from .prices import PriceNotes
 from .redaction import RedactionSettings
 from .settings import AnalysisSettings
 
@@ -16,7 +17,7 @@ class Options(Struct, frozen=True):
     reference: Reference | None = None
     baseline: Baseline | None = None
     redaction: RedactionSettings | None = None  # if set, the run is masked before anything is said about it
-    price_notes: str | None = None  # a file in which to remember list prices; it changes no finding
+    price_notes: PriceNotes | None = None  # they change no finding
 
     def fingerprint(self) -> str:
         """Equal in any process for options that give equal findings, so it can be part of a cache key."""

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from ..loaders.spans import EARLIEST_REAL_TIME_NS
 from ..loaders.steps import ModelStep
-from .price_notes import PriceNotes, Tiers
 from .settings import Price
 
 if TYPE_CHECKING:
@@ -18,33 +17,41 @@ _LAST_PERIOD = int(datetime(9999, 1, 1, 12, tzinfo=UTC).timestamp()) // _PERIOD_
 _OWN_HARDWARE = ("ollama", "vllm", "llama.cpp", "llamacpp", "lmstudio", "lm_studio", "local")
 
 
+# The dearest tier first, each with the number of input tokens above which it applies.
+Tiers = tuple[tuple[int, Price], ...]
+
+
+class PriceNotes(Protocol):
+    """Look-ups that were made before, which save loading the table."""
+
+    def get(self, key: str) -> Tiers | None: ...
+    def add(self, key: str, tiers: Tiers) -> None: ...
+
+
 def price_set_for(step: ModelStep, prices: dict[str, Price]) -> Price | None:
     return prices.get(step.snapshot or step.name) or prices.get(step.name)
 
 
-def listed_price(step: ModelStep, notes_file: str | None = None) -> Price | None:
+def listed_price(step: ModelStep, notes: PriceNotes | None = None) -> Price | None:
     """The list price at the time of the call, in the tier that its input falls in. With no time, the latest."""
     period = step.start_ns // (_PERIOD_S * 10**9) if step.start_ns >= EARLIEST_REAL_TIME_NS else _LAST_PERIOD
-    for start, price in _tiers(step.snapshot, step.name, step.provider, min(period, _LAST_PERIOD), notes_file):
+    for start, price in _tiers(step.snapshot, step.name, step.provider, min(period, _LAST_PERIOD), notes):
         if (step.usage.input_tokens or 0) > start:
             return price
     return None
 
 
 @lru_cache(maxsize=4096)
-def _tiers(snapshot: str | None, name: str, provider: str | None, period: int, notes_file: str | None) -> Tiers:
-    notes = _notes_in(notes_file)
+def _tiers(snapshot: str | None, name: str, provider: str | None, period: int, notes: PriceNotes | None) -> Tiers:
     always, then = repr((snapshot, name, provider)), repr((snapshot, name, provider, period))
     for key in (always, then):
-        if (noted := notes.get(key)) is not None:
+        if notes and (noted := notes.get(key)) is not None:
             return noted
     model = _find_model(snapshot or name, provider) or _find_model(name, provider)
     tiers = _tiers_of(model, period) if model else ()
-    notes.add(then if model and isinstance(model.prices, list) else always, tiers)  # a list has dates or hours
+    if notes:
+        notes.add(then if model and isinstance(model.prices, list) else always, tiers)  # a list has dates or hours
     return tiers
-
-
-_notes_in = lru_cache(maxsize=4)(PriceNotes)
 
 
 def _tiers_of(model: "ModelInfo", period: int) -> Tiers:

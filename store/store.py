@@ -23,6 +23,7 @@ from .examination import Examiner, Turn
 from .filtering import Filter
 from .ingest import Ingest
 from .judging import unanalysed
+from .price_notes import NotesFile
 from .settings import StoreSettings
 from .sources import Sources
 from .summary import Progress, RunSummary, Snapshot
@@ -98,8 +99,8 @@ class Store:
             self._stack.close()
             raise
         scratch = Scratch(Spool(spool), Ring(ring, self._settings.copy_megabytes << 20))
-        cache = self._settings.usable_cache_folder()
-        options = replace(self._options, price_notes=str(cache / "prices.json")) if cache else self._options
+        cache = None if sources.feeds else self._settings.usable_cache_folder()
+        options = replace(self._options, price_notes=NotesFile(str(cache / "prices.json"))) if cache else self._options
         examiner = Examiner(options, scratch, sources.follow)
         self._started = Ingest(sources, examiner, self._settings, self._window, self._filter, on_change)
 

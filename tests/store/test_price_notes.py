@@ -6,13 +6,16 @@ import pytest
 from builders import Script
 
 from agentsight_tui.analysis.diagnosis import Options, diagnose
+from agentsight_tui.store.price_notes import NotesFile
 
 DAY_NS = 86_400 * 10**9
 JUNE_2025_NS = 1_748_736_000 * 10**9
 
 
 def cost(notes, **about):
-    return diagnose(Script(**about).user("Hi").reply("Hello.").run(), Options(price_notes=notes and str(notes))).cost
+    return diagnose(
+        Script(**about).user("Hi").reply("Hello.").run(), Options(price_notes=notes and NotesFile(str(notes)))
+    ).cost
 
 
 def cost_in_a_new_process(notes):

@@ -9,10 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from .settings import Price
-
-# The dearest tier first, each with the number of input tokens above which it applies.
-Tiers = tuple[tuple[int, Price], ...]
+from ..analysis.prices import Tiers
 
 _MOST_NOTES = 256
 _LONGEST_KEY = 500
@@ -23,36 +20,46 @@ class _Page(Struct):
     notes: dict[str, Tiers]
 
 
-class PriceNotes:
-    """Whatever goes wrong with the file costs only time. With no file, nothing outlasts the process."""
+class NotesFile(Struct, frozen=True):
+    """Whatever goes wrong with the file costs only time. Each process that is sent this reads the file once."""
 
-    def __init__(self, file: str | None) -> None:
-        self._path = Path(file) if file else None
-        self._notes = self._read()
-        self._room = _MOST_NOTES // 4
+    path: str
 
     def get(self, key: str) -> Tiers | None:
-        return self._notes.get(key)
+        return _opened(self.path).notes.get(key)
+
+    def add(self, key: str, tiers: Tiers) -> None:
+        _opened(self.path).add(key, tiers)
+
+
+class _Notebook:
+    def __init__(self, file: str) -> None:
+        self._path = Path(file)
+        self.notes = self._read()
+        self._room = _MOST_NOTES // 4
 
     def add(self, key: str, tiers: Tiers) -> None:
         """Once the table is loaded a look-up is quick, so a process notes only so many."""
-        if self._path is None or self._room <= 0 or len(key) > _LONGEST_KEY:
+        if self._room <= 0 or len(key) > _LONGEST_KEY:
             return
         self._room -= 1
-        self._notes = dict([*(self._read() | {key: tiers}).items()][-_MOST_NOTES:])
+        self.notes = dict([*(self._read() | {key: tiers}).items()][-_MOST_NOTES:])
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             with tempfile.TemporaryDirectory(dir=self._path.parent) as folder:
                 draft = Path(folder, "prices")
                 draft.touch(mode=0o600)
-                draft.write_bytes(msgspec.json.encode(_Page(_edition(), self._notes)))
+                draft.write_bytes(msgspec.json.encode(_Page(_edition(), self.notes)))
                 draft.replace(self._path)
 
     def _read(self) -> dict[str, Tiers]:
         with suppress(OSError, ValueError):
-            if self._path and (page := msgspec.json.decode(self._path.read_bytes(), type=_Page)).edition == _edition():
+            if (page := msgspec.json.decode(self._path.read_bytes(), type=_Page)).edition == _edition():
                 return page.notes
         return {}
+
+
+_opened = cache(_Notebook)
 
 
 @cache
