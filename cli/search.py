@@ -53,7 +53,9 @@ def search(setup: Setup, text: str, sources: tuple[str, ...], as_json: bool) -> 
     if as_json:
         print_json(map(hits.match_object, matches))
     else:
-        print_lines(text_lines(hits.match_rows(matches, snapshot.total, analysed=analysed), terminal_width()))
+        print_lines(
+            text_lines(hits.match_rows(matches, snapshot.total_with_hidden, analysed=analysed), terminal_width())
+        )
 
 
 def _matches(snapshot: Snapshot, found: dict[str, object]) -> Iterator[hits.Match]:

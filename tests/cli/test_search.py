@@ -33,6 +33,19 @@ def test_a_word_finds_its_run_and_the_span_where_it_arose(traces):
     ]
 
 
+def test_the_total_is_the_same_before_and_after_the_runs_are_analysed(traces, tmp_path_factory):
+    warm_up = Script().span("create_agent", {"gen_ai.operation.name": "create_agent"})
+    warm_up.write(traces / "b.jsonl")
+    (settings := tmp_path_factory.mktemp("settings") / "a.toml").write_text("[store]\nsmall_megabytes = 0")
+    search = ("search", "nowhere", traces, "--config", settings)
+
+    cold = run(*search).stdout
+    run("check", traces, "--config", settings)
+
+    assert "4" in cold
+    assert run(*search).stdout == cold
+
+
 def test_json_has_a_hit_for_each_word(traces):
     [found] = run_json("search", "杭州 where -bolt", traces)
 
