@@ -1,5 +1,6 @@
 """The `agentsight-tui` command. Each subcommand is imported only when it is called."""
 
+import gc
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -78,5 +79,6 @@ def main() -> None:
     A SOURCE is a file, a folder, - for standard input, [user@]host:path or a clickhouse:// URL. Add ::RUN, the start
     of a run's id, to name one of its runs.
     """
+    gc.set_threshold(50_000, 20, 100)  # a command makes a great many objects, and few of them are garbage
     # The locale may not have a trace's characters.
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")

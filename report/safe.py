@@ -7,7 +7,7 @@ _OBEYED = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202
 
 def printable(text: str) -> str:
     """Line feeds and tabs stay; other control codes and direction overrides become escapes such as `\\x1b`."""
-    return _OBEYED.sub(_escape, text.replace("\r\n", "\n"))
+    return text if text.isprintable() else _OBEYED.sub(_escape, text.replace("\r\n", "\n"))
 
 
 def one_line(text: str, limit: int | None = None) -> str:
