@@ -23,7 +23,7 @@ from itertools import chain, count, cycle
 from pathlib import Path
 from typing import Any
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
 
 import every_format as story
 from builders import RECORDINGS

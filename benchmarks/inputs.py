@@ -10,7 +10,7 @@ from functools import cache
 from itertools import count, islice
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
 
 from builders import RECORDINGS, START_NS, Script, otlp_line
 

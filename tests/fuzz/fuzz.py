@@ -15,7 +15,7 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
 from builders import RECORDINGS
 from layouts import LAYOUTS, Reading, as_json, console_span, jaeger_download, read, spans_of, zipkin_span

@@ -21,7 +21,7 @@ def cost(notes, **about):
 def cost_in_a_new_process(notes):
     """And whether it had to load the table."""
     program = f"import sys, test_price_notes as t; print(t.cost({str(notes)!r}), 'genai_prices' in sys.modules)"
-    folders = [str(folder) for folder in Path(__file__).parents[:2]]
+    folders = [str(Path(__file__).parent), str(Path(__file__).parents[1] / "support")]
     command = [sys.executable, "-c", f"import sys; sys.path += {folders!r}; {program}"]
     price, loaded = subprocess.run(command, capture_output=True, check=True, text=True).stdout.split()
     return float(price), loaded == "True"

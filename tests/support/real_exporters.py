@@ -12,7 +12,7 @@ import pytest
 
 from agentsight_tui.loaders.formats.otlp_json import read_request
 
-NODE_FOLDER = Path(__file__).parent / "sources" / "node"
+NODE_FOLDER = Path(__file__).parents[1] / "sources" / "node"
 
 
 def spans_in(*paths):

@@ -14,7 +14,7 @@ from agentsight_tui.tui.app import Explorer
 from agentsight_tui.tui.explorer.session import Session
 from agentsight_tui.tui.settings import ScreenSettings
 
-SNAPSHOTS = Path(__file__).parent / "tui" / "snapshots"
+SNAPSHOTS = Path(__file__).parents[1] / "tui" / "snapshots"
 NOW_NS = START_NS + 2 * 3600 * 10**9
 PATIENCE_SECONDS = 60
 

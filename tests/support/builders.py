@@ -10,7 +10,7 @@ from agentsight_tui.loaders.problems import Problem
 from agentsight_tui.loaders.reading import FileReader
 from agentsight_tui.loaders.spans import LogRecord, Span
 
-RECORDINGS = Path(__file__).parent / "recordings"
+RECORDINGS = Path(__file__).parents[1] / "recordings"
 START_NS = 1_798_891_200 * 10**9  # 2027-01-02 12:00 UTC
 SAME = object()
 _trace_numbers = itertools.count(1)
