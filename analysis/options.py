@@ -1,21 +1,24 @@
 """All that findings depend on besides the run and its conversation."""
 
 from hashlib import blake2b
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
 
-from ..loaders.references import Reference
-from .baseline import Baseline
 from .prices import PriceNotes
 from .redaction import RedactionSettings
 from .settings import AnalysisSettings
 
+if TYPE_CHECKING:  # the first paint does not wait for these
+    from ..loaders.references import Reference
+    from .baseline import Baseline
+
 
 class Options(Struct, frozen=True):
     settings: AnalysisSettings = AnalysisSettings()
-    reference: Reference | None = None
-    baseline: Baseline | None = None
+    reference: "Reference | None" = None
+    baseline: "Baseline | None" = None
     redaction: RedactionSettings | None = None  # if set, the run is masked before anything is said about it
     price_notes: PriceNotes | None = None  # they change no finding
 

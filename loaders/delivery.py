@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 
+from .caching import lazy
 from .payloads import Scalar, leaves, opens_a_container, parse, parse_fully, unescape
 from .steps import Delivery
 from .values import Json, as_text
@@ -12,7 +13,7 @@ _LOSS = (
     r"(?:(?<![a-z])(?:truncated|omitted|elided|clipped|snipped|shortened|trimmed|cut\ off|too\ (?:long|large))"
     r"(?![a-z]|\.[a-z]|\s*=)|截断|省略)"  # and is no part of a name in code
 )
-_MARKER = re.compile(
+_MARKER = lazy(
     rf"""(?:\.{{3}}|…)?\s?(?:
         \[[^\[\]"'\n]{{0,80}}{_LOSS}[^\[\]"\n]{{0,120}}\] | <[^<>"\n]{{0,80}}{_LOSS}[^<>"\n]{{0,120}}>
       | [(（](?:\.{{3}}|…|output|result|content|response|text|\d++|chars|characters|lines|已|内容|结果|\s)*
@@ -35,7 +36,7 @@ _WORD = re.compile(r"[^\W\d]+|-?\d+(?:\.\d+)?")
 _CONTENT_KEYS = ("content", "data", "result", "output", "value", "response", "body", "text")
 _OBJECT = re.compile(r"[A-Z]\w*\(\w+=|content=")
 _WRAPPER_DEPTH = 3
-_BOOKKEEPING = re.compile(
+_BOOKKEEPING = lazy(
     r"^_?(?:(?:raw_|tool_)?(?:inputs?|args|arguments|kwargs)|meta(?:data)?|usage|metrics|origin)\b"
     r"|^(?:tool_?\w*|\w*call_?id|id|name|role|kind|status|success|ok|is_?error|error|timestamp|duration\w*|elapsed\w*)$"
     r"|(?:^|[._])type$",
@@ -49,7 +50,7 @@ def cut_marker(text: str) -> re.Match[str] | None:
     for hint in [hint for hint in _HINTS if hint in text]:
         at = text.find(hint)
         while at >= 0:
-            if marker := _MARKER.search(text, max(at - _MARKER_REACH, 0), at + 2 * _MARKER_REACH):
+            if marker := _MARKER().search(text, max(at - _MARKER_REACH, 0), at + 2 * _MARKER_REACH):
                 return marker
             at = text.find(hint, at + _MARKER_REACH)
     return None
@@ -131,7 +132,7 @@ def _is_wrapped(given: Json, returned: Json) -> bool:
     if not isinstance(returned, dict) or _is_nothing(given) or not _holds(returned, given, _WRAPPER_DEPTH):
         return False
     echoes = {leaf for _, leaf in leaves(given)}
-    return all(leaf is None or leaf in echoes or _BOOKKEEPING.search(path) for path, leaf in leaves(returned))
+    return all(leaf is None or leaf in echoes or _BOOKKEEPING().search(path) for path, leaf in leaves(returned))
 
 
 def _holds(value: Json, inner: Json, depth: int) -> bool:

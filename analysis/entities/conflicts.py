@@ -1,9 +1,10 @@
 """A fact that looks like support and is none: it has another unit, weekday or record, or the model supplied it."""
 
+from ...loaders.caching import lazy
 from .evidence.index import Index
 from .evidence.passages import Fact
 from .matching.moments import weekday_of
-from .reading.entity import Clock, Day, Entity, Quantity, lazy
+from .reading.entity import Clock, Day, Entity, Quantity
 from .reading.units import contradict
 from .records import other_record
 from .statement import Statement

@@ -2,10 +2,11 @@
 
 import re
 
+from ...loaders.caching import lazy
 from .arithmetic.operands import Pool
 from .evidence import Evidence
 from .matching import matches
-from .reading.entity import Entity, Literal, Quantity, lazy
+from .reading.entity import Entity, Literal, Quantity
 from .statement import Statement
 
 _LARGEST_GUESSED_COUNT = 30

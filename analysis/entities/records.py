@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
+from ...loaders.caching import lazy
 from ...loaders.values import Json
 from ..wording import Phrases
 from .evidence.index import Index
 from .evidence.passages import Cell, Fact, Record, read_cell
 from .matching import matches
 from .matching.moments import same_day
-from .reading.entity import Day, Entity, lazy
+from .reading.entity import Day, Entity
 from .statement import Statement
 
 _SPAN_OF_TIME = lazy(

@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Literal
 
-from ...loaders.caching import cached_property
+from ...loaders.caching import cached_property, lazy
 from ..wording import Phrases
 from .reading import read_prose
-from .reading.entity import Day, Entity, lazy
+from .reading.entity import Day, Entity
 from .reading.moments import bare_days
 
 Hedge = Literal["about", "over", "under"]

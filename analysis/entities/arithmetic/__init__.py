@@ -6,9 +6,10 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from ....loaders.caching import lazy
 from ..claims import Mention
 from ..evidence.passages import Fact
-from ..reading.entity import Clock, Day, Entity, Quantity, lazy
+from ..reading.entity import Clock, Day, Entity, Quantity
 from ..statement import Statement
 from .clocks import clock_intervals, derive_clock
 from .days import ages, day_intervals, derive_day

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from math import log
 
-from ..reading.entity import Quantity, lazy
+from ....loaders.caching import lazy
+from ..reading.entity import Quantity
 from ..reading.units import Unit, units_like
 from .search import Operand, Term
 

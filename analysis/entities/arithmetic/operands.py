@@ -3,12 +3,12 @@
 from collections import deque
 from itertools import combinations, islice
 
-from ....loaders.caching import cached_property
+from ....loaders.caching import cached_property, lazy
 from ...wording import Phrases
 from ..claims import Mention
 from ..evidence.index import Index
 from ..evidence.passages import Fact, Passage, Record
-from ..reading.entity import Clock, Day, Entity, Quantity, lazy
+from ..reading.entity import Clock, Day, Entity, Quantity
 from .formulas import TIMES, total
 from .search import Derivation, Operand, Term
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, combinations, islice
 
-from ..reading.entity import lazy
+from ....loaders.caching import lazy
 from ..reading.units import PERCENT
 from .formulas import (
     TIMES,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from ....loaders.caching import cached_property
-from ..reading.entity import Quantity, lazy
+from ....loaders.caching import cached_property, lazy
+from ..reading.entity import Quantity
 from ..reading.units import PERCENT
 from ..statement import Statement
 from . import formulas

@@ -3,14 +3,13 @@
 from collections import deque
 from functools import lru_cache
 
-from ....loaders.caching import cached_property
+from ....loaders.caching import cached_property, lazy
 from ....loaders.messages import Message, Role, ToolDefinition
 from ....loaders.runs import Run
 from ....loaders.steps import HarnessStep, ModelStep, RetrievalStep, Step, ToolStep, UserStep
 from ....loaders.values import as_text
 from ...conversation import Conversation
 from ..claims import Mention, Place
-from ..reading.entity import lazy
 from .index import Index
 from .passages import Origin, Passage
 

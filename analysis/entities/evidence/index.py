@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from ..reading.entity import Clock, Day, Entity, Quantity, lazy
+from ....loaders.caching import lazy
+from ..reading.entity import Clock, Day, Entity, Quantity
 from .passages import Fact, Passage
 
 RECENT = 16  # passages that are searched as text, before anything is indexed

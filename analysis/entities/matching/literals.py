@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from ....loaders.caching import lazy
 from ..claims import EntityKind
 from ..evidence.index import Index
 from ..evidence.passages import Fact, Passage
-from ..reading.entity import Literal, lazy
+from ..reading.entity import Literal
 from ..reading.literals import fold
 
 _URL_START = lazy(r"^(?:https?://)?(?:www\.)?")

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from ....loaders.caching import lazy
 from ..evidence.index import Index
 from ..evidence.passages import Fact
-from ..reading.entity import Literal, Quantity, lazy
+from ..reading.entity import Literal, Quantity
 from ..reading.units import PERCENT
 from ..statement import Statement
 from .literals import occurrences, regrouped

@@ -6,8 +6,9 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
+from ....loaders.caching import lazy
 from . import literals, moments, numerals
-from .entity import Entity, Literal, Quantity, lazy
+from .entity import Entity, Literal, Quantity
 from .markup import BLANK, without_code, without_list_numbers, without_numbering, without_titles
 from .numbers import NUMBER, read_number
 

@@ -1,18 +1,9 @@
 """The values that can be read out of a text."""
 
-import re
-from collections.abc import Callable
-from functools import cache, partial
-
 from msgspec import Struct
 
 from ..claims import EntityKind
 from .units import Unit
-
-
-def lazy(pattern: str, flags: int = 0) -> Callable[[], re.Pattern[str]]:
-    """A pattern that is compiled when it is first used, since most runs need few of them."""
-    return cache(partial(re.compile, pattern, flags))
 
 
 class Written(Struct, frozen=True, gc=False):

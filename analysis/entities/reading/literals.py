@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from ....loaders.caching import lazy
 from ...redaction.placeholders import PLACEHOLDER
 from ..claims import EntityKind
-from .entity import Literal, lazy
+from .entity import Literal
 from .moments import MONTHS, WEEKDAYS
 from .numbers import CURRENCY_CODES, SCALES
 from .units import unit_named

@@ -2,7 +2,7 @@
 
 import re
 
-from .entity import lazy
+from ....loaders.caching import lazy
 
 BLANK = "\0"  # stands in for what was taken out, so that offsets hold
 

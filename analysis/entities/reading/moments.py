@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from .entity import Clock, Day, Quantity, lazy
+from ....loaders.caching import lazy
+from .entity import Clock, Day, Quantity
 from .numbers import unit_at
 from .numerals import HAN_DIGIT, chinese_integer
 from .units import MINUTE

@@ -2,7 +2,8 @@
 
 import re
 
-from .entity import Quantity, lazy
+from ....loaders.caching import lazy
+from .entity import Quantity
 from .units import MINUTE, UNITS, Unit, unit_named
 
 CURRENCY_CODES = "USD|EUR|GBP|CNY|RMB|JPY|INR|CHF|CAD|AUD|NZD|SGD|HKD|MXN|KRW|RUB|SEK|NOK|DKK|PLN|CZK|BRL"

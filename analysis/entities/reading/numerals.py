@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from .entity import Quantity, lazy
+from ....loaders.caching import lazy
+from .entity import Quantity
 from .numbers import quantity, unit_at
 from .units import PERCENT
 
