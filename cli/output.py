@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from ..report.safe import escape_in_json, one_line, printable
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from rich.style import Style
 
     from ..report.lines import Line
+
+_LINES_A_WRITE = 100
 
 
 def terminal_width() -> int | None:
@@ -24,13 +27,18 @@ def terminal_width() -> int | None:
 def print_lines(lines: Iterable["Line"]) -> None:
     """In colour on a terminal, and with control codes made visible wherever it goes."""
     coloured = sys.stdout.isatty() and "NO_COLOR" not in os.environ and os.environ.get("TERM") != "dumb"
-    for styled in lines:
-        if coloured:
-            text = "".join([_style(names).render(printable(words)) for words, names in styled])
-        else:
-            text = printable("".join([words for words, _ in styled]))
-        sys.stdout.write(text.rstrip() + "\n")
+    texts = map(_in_colour if coloured else _plain, lines)
+    while batch := list(islice(texts, _LINES_A_WRITE)):  # containers often switch Python's own buffering off
+        sys.stdout.write("\n".join(batch) + "\n")
     sys.stdout.flush()
+
+
+def _plain(styled: "Line") -> str:
+    return printable("".join([words for words, _ in styled])).rstrip()
+
+
+def _in_colour(styled: "Line") -> str:
+    return "".join([_style(names).render(printable(words)) for words, names in styled]).rstrip()
 
 
 @cache
