@@ -57,16 +57,6 @@ def learn_records(records: Sequence[Record], redactor: Redactor) -> None:
             redactor.learn(value)
 
 
-def mask_records(records: Sequence[Record], redactor: Redactor) -> list[Record]:
-    """Masks what the redactor has learnt so far. Ids and times are left as they are."""
-    return [
-        _mask_span(record, redactor)
-        if isinstance(record, Span)
-        else replace(record, event=_mask_event(record.event, redactor))
-        for record in records
-    ]
-
-
 def _values_of(record: Record) -> Iterator[Json]:
     if isinstance(record, Span):
         yield from (record.name, record.attributes, record.status_message, record.resource)

@@ -8,7 +8,8 @@ from agentsight_tui.analysis.conversation import Conversation
 from agentsight_tui.analysis.diagnosis import Options, diagnose
 from agentsight_tui.analysis.redaction import RedactionSettings
 from agentsight_tui.analysis.redaction.redactor import Redactor
-from agentsight_tui.analysis.redaction.runs import learn_records, mask_records, redact_case
+from agentsight_tui.analysis.redaction.runs import redact_case, redact_runs
+from agentsight_tui.loaders.assembly import assemble
 from agentsight_tui.loaders.spans import Event, LogRecord, Span
 
 REDACTING = Options(redaction=RedactionSettings())
@@ -32,10 +33,11 @@ def test_every_part_of_a_span_and_of_a_log_record_is_masked():
         resource={"owner": said},
     )
     records = [LogRecord("t", "s", Event("log", 1, {"note": said}, {"content": said})), span]
-    redactor = Redactor(RedactionSettings())
-    learn_records(records, redactor)
-    written = msgspec.json.encode(records).decode()
-    assert msgspec.json.encode(mask_records(records, redactor)).decode() == written.replace("Okafor", "[NAME_1]")
+    run = assemble("t", records, source="test")
+    (masked,) = redact_runs([run], Redactor(RedactionSettings()))
+    written = msgspec.json.encode(run.spans).decode()
+    assert '"log"' in written
+    assert msgspec.json.encode(masked.spans).decode() == written.replace("Okafor", "[NAME_1]")
 
 
 def test_nothing_in_a_redacted_diagnosis_holds_a_masked_value():
