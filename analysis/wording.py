@@ -114,10 +114,6 @@ def listing(items: Sequence[str], limit: int = 3) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def seconds(duration_ns: int) -> str:
     count = duration_ns / 1e9
     if count < 120:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from ..analysis.plurals import counted
 from ..store.query.probe import Hit
 from ..store.summary import RunSummary
 from . import units
@@ -25,7 +26,7 @@ def match_rows(matches: Sequence[Match], total: int, *, analysed: bool) -> Itera
         run = match.run
         first, *rest = run_rows(run, notes=False) if analysed else (_listed(run), row())
         yield from (first, *(shown for hit in match.hits for shown in _hit_rows(hit)), *rest)
-    yield row(f"Found {units.counted(len(matches), 'run')} of {total:,}.")
+    yield row(f"Found {counted(len(matches), 'run')} of {total:,}.")
 
 
 def match_object(match: Match) -> JsonObject:

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ..analysis.finding import SEVERITY_RANK, Finding
+from ..analysis.plurals import counted
 from ..loaders.runs import Evaluation, Node
 from ..loaders.steps import HarnessStep, ModelStep, RetrievalStep, Step, ToolStep, UserStep
 from ..loaders.values import Json, as_text, encode
 from .lines import Line, joined, line, mark
 from .safe import one_line
-from .units import counted
 
 if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it
     from ..analysis.entities.claims import Claim

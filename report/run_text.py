@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ..analysis.finding import Finding
+from ..analysis.plurals import counted
 from ..store.summary import RunSummary, Snapshot
 from . import units
 from .lines import Line, Piece, joined, line
@@ -71,7 +72,7 @@ def alert(run: RunSummary, finding: Finding) -> Line:
 
 
 def totals(snapshot: Snapshot) -> Row:
-    counts = [units.counted(len(snapshot.runs), "run"), f"{snapshot.flagged:,} flagged"]
+    counts = [counted(len(snapshot.runs), "run"), f"{snapshot.flagged:,} flagged"]
     if snapshot.hidden:
         counts.append(f"{len(snapshot.hidden):,} more with no model or tool step")
     if snapshot.flagged or not snapshot.runs:

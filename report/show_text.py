@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..analysis.diagnosis import Diagnosis
+from ..analysis.plurals import counted
 from ..store.summary import RunSummary
 from . import run_text
 from .lines import Line, line
@@ -13,7 +14,6 @@ from .pages.values import mention_line
 from .pages.view import View
 from .story import Story
 from .story_lines import entry_line
-from .units import counted
 
 _ROWS_OF_A_STEP = 16
 _ROWS_BEFORE_THE_EVIDENCE = 4

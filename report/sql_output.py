@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
+from ..analysis.plurals import counted
 from ..loaders.values import Json
 from .lines import Line, fit, line, plain
 from .safe import one_line, printable
-from .units import counted
 
 if TYPE_CHECKING:
     from _typeshed import SupportsWrite

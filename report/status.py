@@ -2,11 +2,11 @@
 
 import time
 
+from ..analysis.plurals import counted
 from ..store.summary import Progress, Snapshot
 from .lines import Line, joined, line, spread, width_of
 from .page import Row, row
 from .safe import one_line
-from .units import counted
 
 _PROGRESS_CELLS = 8
 _SHORTEST_TITLE = 8

@@ -2,12 +2,13 @@
 
 from itertools import islice
 
+from ..analysis.plurals import counted
 from ..loaders.steps import HarnessStep, ModelStep, RetrievalStep, ToolStep, UserStep
 from .labels import badges, glyph, node_label, score_label, step_label
 from .lines import Line, fit, joined, line, width_of
 from .safe import one_line
 from .story import Entry, Story
-from .units import counted, duration
+from .units import duration
 
 _DEEPEST_GUIDES = 8
 _TIME_WIDTH = 7

@@ -39,7 +39,3 @@ def clock(time_ns: int, layout: str = "%Y-%m-%d %H:%M:%S") -> str:
     if not EARLIEST_REAL_TIME_NS <= time_ns < _LATEST_TIME_NS:
         return ""
     return datetime.fromtimestamp(time_ns // 10**9, UTC).astimezone().strftime(layout)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

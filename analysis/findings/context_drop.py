@@ -9,8 +9,9 @@ from ...loaders.messages import Message
 from ...loaders.steps import HarnessStep, ModelStep, UserStep
 from ..case import Case
 from ..finding import Finding, finding_at
+from ..plurals import counted
 from ..sequels import sequel_of
-from ..wording import Phrases, plural
+from ..wording import Phrases
 
 _ASKS_FOR_FRESH = Phrases(r"again|re-?(?:check|read|fresh|load)|double.check|latest|still|now\b|再|重新|最新|现在")
 _REACH = 10  # model calls after a drop in which its sequel is looked for
@@ -96,7 +97,7 @@ def _notes(case: Case, drops: list[ModelStep]) -> Iterator[Finding]:
         if any(message.role != "system" for message in _lost(step)):
             threads.setdefault(step.thread, []).append(step)
     for steps in threads.values():
-        count = plural(sum(len(step.removed) for step in steps), "message")
+        count = counted(sum(len(step.removed) for step in steps), "message")
         message = f"{count} left the context, with no sign that the model missed anything"
         yield finding_at(steps[0], "context_drop", "note", "harness", message, related=steps[:50])
     compacted = (step for step in case.run.steps if isinstance(step, HarnessStep) and step.name == "compaction")

@@ -5,7 +5,8 @@ from itertools import groupby
 
 from ...analysis.compare import Comparison, Groups, answer_of
 from ...analysis.diff.changes import Change
-from ...analysis.wording import listing, plural, shorten, show_call
+from ...analysis.plurals import counted
+from ...analysis.wording import listing, shorten, show_call
 from ...loaders.envelopes import Call, Search
 from ..lines import Line, line
 from ..page import Page, Row, Section, row
@@ -20,7 +21,7 @@ _FOR_A_GROUP = 3  # changes that are named
 def compare_page(comparison: Comparison) -> Page:
     """A row links to the place of its run, or of the first run of its group."""
     title = ", ".join(
-        plural(len(groups), noun)
+        counted(len(groups), noun)
         for groups, noun in (
             (comparison.paths, "path"),
             (comparison.answers, "answer"),
@@ -33,7 +34,7 @@ def compare_page(comparison: Comparison) -> Page:
         _section("Answers, by the values that they state", comparison, comparison.answers, _answer),
         _section("Envelopes", comparison, comparison.envelopes, _envelope),
     ]
-    return Page(line(f"{plural(len(comparison.runs), 'run')}: {title}"), sections, opens_at=(sections[0], 0))
+    return Page(line(f"{counted(len(comparison.runs), 'run')}: {title}"), sections, opens_at=(sections[0], 0))
 
 
 def _odd(comparison: Comparison) -> list[Row]:
@@ -67,10 +68,10 @@ def _section(
     title: str, comparison: Comparison, groups: Groups, describe: Callable[[Comparison, int], Line]
 ) -> Section:
     rows: list[Row] = []
-    width = len(plural(len(groups[0]), "run")) + 2
+    width = len(counted(len(groups[0]), "run")) + 2
     for group in groups[:_MOST_GROUPS]:
         example = comparison.typical if comparison.typical in group else group[0]
-        lead = line("  ", (plural(len(group), "run").ljust(width), "strong"))
+        lead = line("  ", (counted(len(group), "run").ljust(width), "strong"))
         rows.append(row(*describe(comparison, example), lead=lead, link=example))
         names = listing([run_name(comparison.runs[run]) for run in group], 5)
         rows.append(row((names, "dim"), lead=line(" " * (width + 2))))

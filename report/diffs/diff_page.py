@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ...analysis.diff.changes import AREAS, Change, Diff
 from ...analysis.diff.changes import Row as StepRow
-from ...analysis.wording import plural
+from ...analysis.plurals import counted
 from ...loaders.envelopes import Call, Entry
 from ..lines import Line, line, restyle
 from ..page import Cell, Page, Row, Section, row
@@ -90,7 +90,7 @@ class DiffPage:
             fold = Fold(steps[0][0])
             if not has_changes and len(steps) > 1 and self._sides.is_folded and fold not in self._opened:
                 is_known = all(step.a and step.b for _, step in steps)
-                text = f"⋯ {plural(len(steps), 'step')} {'the same' if is_known else 'with no known change'}"
+                text = f"⋯ {counted(len(steps), 'step')} {'the same' if is_known else 'with no known change'}"
                 rows.append(self._sides.same(line((text, "dim")), link=fold))
             else:
                 rows += [shown for place, step in steps for shown in self._step(place, step)]
@@ -125,7 +125,7 @@ class DiffPage:
 def _verdict(diff: Diff) -> str:
     count = len(diff.changes)
     following = sum(len(each.changes) for each in diff.rows if each.is_downstream)
-    return plural(count, "change") + (f", {following:,} downstream" if following else "") if count else "No changes"
+    return counted(count, "change") + (f", {following:,} downstream" if following else "") if count else "No changes"
 
 
 def _area_rows(area: str, changes: list[tuple[Change, Spot, bool]]) -> list[Row]:

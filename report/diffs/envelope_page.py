@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import msgspec
 
 from ...analysis.effects import effect_of
-from ...analysis.wording import plural, show
+from ...analysis.plurals import counted
+from ...analysis.wording import show
 from ...loaders.envelopes import Action, Call, Envelope, Input, Search, Setup, envelope_text
 from ...loaders.values import Json, as_dict, as_list, as_text, encode
 from ..lines import Line, line
@@ -22,7 +23,7 @@ def envelope_page(envelope: Envelope) -> Page:
     sections: list[Section] = []
     latest: dict[str, Setup] = {}
     for setup in envelope.setups or (Setup(calls=0),):
-        whose = f"  {setup.agent or 'agent'}{', later' * (setup.agent in latest)}, {plural(setup.calls, 'call')}"
+        whose = f"  {setup.agent or 'agent'}{', later' * (setup.agent in latest)}, {counted(setup.calls, 'call')}"
         for title, rows in _setup_parts(setup, latest.get(setup.agent)):
             sections.append(Section(line((title, "heading"), (whose if several else "", "dim")), rows))
         latest[setup.agent] = setup

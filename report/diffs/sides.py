@@ -8,7 +8,7 @@ import msgspec
 from ...analysis.diff.changes import Change
 from ...analysis.diff.sequences import stretches
 from ...analysis.diff.words import word_parts
-from ...analysis.wording import plural
+from ...analysis.plurals import counted
 from ...loaders.values import Json, encode
 from ..lines import Line, Piece, line
 from ..page import Cell, Row
@@ -64,7 +64,7 @@ class Sides:
                 if number not in hidden:
                     yield self.same(line(self._context(a[number], True, False)), indent)
                 elif number == hidden[0]:
-                    yield self.same(line((f"⋯ {plural(len(hidden), 'line')} the same", "dim")), indent)
+                    yield self.same(line((f"⋯ {counted(len(hidden), 'line')} the same", "dim")), indent)
 
     def _of_lines(self, old: str | None, new: str | None, indent: str, name: Line = ()) -> Iterator[Row]:
         if old is None or new is None:

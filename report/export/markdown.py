@@ -8,7 +8,8 @@ from rapidfuzz.distance import Prefix
 
 from ...analysis.diagnosis import Diagnosis
 from ...analysis.finding import Finding
-from ...analysis.wording import plural, shorten
+from ...analysis.plurals import counted
+from ...analysis.wording import shorten
 from ...loaders.payloads import unescape
 from ...loaders.runs import Run
 from ...loaders.steps import HarnessStep, ModelStep, RetrievalStep, Step, ToolStep, UserStep
@@ -47,7 +48,7 @@ def _facts(diagnosis: Diagnosis) -> Iterator[str]:
         yield f"- Model: {', '.join(map(code, models))}"
     if run.has_times:
         yield f"- Started: {clock(run.start_ns, '%Y-%m-%d %H:%M:%S %z')}; took {duration(run.end_ns - run.start_ns)}"
-    totals = [run.status, plural(len(run.model_steps), "model call"), plural(len(run.tool_steps), "tool call")]
+    totals = [run.status, counted(len(run.model_steps), "model call"), counted(len(run.tool_steps), "tool call")]
     if run.input_tokens is not None:
         totals.append(f"{run.input_tokens:,} tokens in and {run.output_tokens or 0:,} out")
     if diagnosis.cost is not None:
@@ -162,7 +163,7 @@ def _step(step: Step) -> str:
             return f"tool: {_call(step)}" + (f" → {code(shorten(outcome, 160))}" if outcome else "")
         case RetrievalStep():
             return (
-                f"retrieval: {code(shorten(step.query or step.name, 120))} → {plural(len(step.documents), 'document')}"
+                f"retrieval: {code(shorten(step.query or step.name, 120))} → {counted(len(step.documents), 'document')}"
             )
         case HarnessStep():
             return f"harness: {step.name}, {prose(step.detail)}"

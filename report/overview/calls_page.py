@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from ...analysis.plurals import counted
 from ...store.query.filter import term
 from ...store.query.overview import Calls, ResultShape, Usage
 from ..lines import Line, joined, line
 from ..page import Page, Row, Section, remark, row
 from ..safe import one_line
-from ..units import counted
 from .columns import Columns, Value, count, dollars, kind_label, milliseconds, moment
 
 _TITLE = line("Tools and models")

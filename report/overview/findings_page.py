@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 
+from ...analysis.plurals import counted
 from ...store.query.overview import Findings, KindTotals
 from ...store.query.periods import Period
 from ...store.summary import RunSummary
 from ..lines import Line, Piece, line
 from ..page import Page, Row
 from ..safe import one_line
-from ..units import counted
 from .columns import NOTHING, Columns, count, dollars, kind_label, milliseconds, moment
 
 _BAR = 12

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...analysis.finding import Finding
+from ...analysis.plurals import counted
 from ...analysis.redaction.placeholders import PLACEHOLDER
 from ...store.query.overview import Occurrence, ResultShape
 from ...store.summary import RunSummary
@@ -25,14 +26,14 @@ def similar_page(finding: Finding, others: Sequence[Occurrence], total: int, now
     )
     if not others:
         return Page(title, [Section((), [labelled(("runs", "dim"), f"no other run has it, of {total:,}")])])
-    runs = labelled(("runs", "dim"), (units.counted(len(others), "other run"), "strong"), f" of {total:,}")
+    runs = labelled(("runs", "dim"), (counted(len(others), "other run"), "strong"), f" of {total:,}")
     return _page(title, [runs], others, now_ns)
 
 
 def shape_page(shape: ResultShape, now_ns: int) -> Page:
     facts = [
         labelled(("fields", "dim"), one_line(", ".join(shape.fields), 300) or "none"),
-        labelled(("runs", "dim"), (units.counted(len(shape.occurrences), "run"), "strong")),
+        labelled(("runs", "dim"), (counted(len(shape.occurrences), "run"), "strong")),
     ]
     return _page(line(f"Results of {one_line(shape.tool, 80)} in this shape"), facts, shape.occurrences, now_ns)
 
@@ -67,5 +68,5 @@ def _tally(names: Sequence[str | None]) -> str:
     parts = [one_line(name, 40) + (f" ×{runs:,}" if runs > 1 else "") for name, runs in counts.most_common(_MOST_NAMED)]
     parts += [f"and {len(counts) - _MOST_NAMED:,} more"] if len(counts) > _MOST_NAMED else []
     for reason, runs in (("masked", masked), ("not recorded", len(names) - masked - counts.total())):
-        parts += [reason if runs == len(names) else f"{reason} in {units.counted(runs, 'run')}"] if runs else []
+        parts += [reason if runs == len(names) else f"{reason} in {counted(runs, 'run')}"] if runs else []
     return ", ".join(parts)

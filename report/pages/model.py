@@ -7,6 +7,7 @@ from rapidfuzz.fuzz import ratio
 
 from ...analysis.cost import Meter
 from ...analysis.entities import step_claims
+from ...analysis.plurals import counted
 from ...loaders.delivery import compare
 from ...loaders.messages import Message
 from ...loaders.payloads import unescape
@@ -113,7 +114,7 @@ def _messages(
     story: Story, step: ModelStep, title: str, messages: Sequence[Message], view: View, style: str
 ) -> Iterator[Section]:
     """A row for each message. A tool's result and the model's own words are a step away, so they are only begun."""
-    yield section(title, (), units.counted(len(messages), "message"), "error" if style == "lost" else "heading")
+    yield section(title, (), counted(len(messages), "message"), "error" if style == "lost" else "heading")
     calls = {call.call_id: call.index for call in story.run.tool_steps if call.index < step.index and call.call_id}
     for message in messages:
         call = calls.get(message.call_id) if message.call_id else None
@@ -126,7 +127,7 @@ def _messages(
 
 def _context(step: ModelStep, view: View) -> Iterator[Section]:
     context = step.context
-    count = units.counted(len(context), "message") + ("" if step.context_is_whole else ", and more not recorded")
+    count = counted(len(context), "message") + ("" if step.context_is_whole else ", and more not recorded")
     title = heading(_WHOLE, count)
     if not context:
         yield section(_WHOLE, [remark("Not recorded.")])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...analysis.plurals import counted
 from ...loaders.spans import Span
 from ...loaders.values import Json, as_text, encode
 from .. import units
@@ -40,7 +41,7 @@ def _facts(span: Span) -> Iterator[tuple[str, str | Line | None]]:
         yield "took", "it has not ended" if span.duration_ns is None else units.duration(span.duration_ns)
     yield "scope", span.scope
     dropped = {"attribute": span.dropped_attributes, "event": span.dropped_events}
-    yield "dropped", ", ".join(units.counted(count, noun) for noun, count in dropped.items() if count)
+    yield "dropped", ", ".join(counted(count, noun) for noun, count in dropped.items() if count)
 
 
 def _values(values: dict[str, Json], view: View) -> Iterator[Section]:

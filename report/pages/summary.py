@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...analysis.plurals import counted
 from ...loaders.values import as_text
 from .. import units
 from ..labels import score_label
@@ -40,7 +41,7 @@ def _facts(story: Story) -> Iterator[tuple[str, str | None]]:
     took = f"{units.clock(run.start_ns)}, for {units.duration(run.end_ns - run.start_ns)}" if run.has_times else ""
     yield "ran", ", ".join(filter(None, [took, run.status]))
     counts = {"model call": len(run.model_steps), "tool call": run.tool_calls, "span": len(run.spans)}
-    yield "made", ", ".join(units.counted(count, noun) for noun, count in counts.items())
+    yield "made", ", ".join(counted(count, noun) for noun, count in counts.items())
     if run.input_tokens is not None or run.output_tokens is not None:
         cached = sum(step.usage.cache_read_tokens for step in run.model_steps)
         among = f" ({cached:,} cached)" if cached else ""

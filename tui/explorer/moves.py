@@ -4,10 +4,10 @@ import re
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ...analysis.plurals import counted
 from ...loaders.steps import UserStep
 from ...report.labels import worst
 from ...report.step_search import entries_matching
-from ...report.units import counted
 from ..prompt import Prompt
 
 if TYPE_CHECKING:

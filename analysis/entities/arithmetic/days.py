@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import combinations
 
-from ...wording import Phrases, plural
+from ...plurals import counted
+from ...wording import Phrases
 from ..matching.moments import as_date
 from ..reading.entity import Day
 from ..reading.moments import bare_days
@@ -93,7 +94,7 @@ def _relative(day: date, now: list[Operand], others: list[Operand], spoken: str)
     for base in (*now, *others):
         distance = day.toordinal() - int(base.value)
         if abs(distance) in steps or (base in now and abs(distance) <= reach):
-            shift = f" {'−' if distance < 0 else '+'} {plural(abs(distance), 'day')}" if distance else ""
+            shift = f" {'−' if distance < 0 else '+'} {counted(abs(distance), 'day')}" if distance else ""
             return day.toordinal(), "{}" + shift, (base,)
     return None
 
