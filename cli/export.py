@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ..loaders.problems import InputError
+from ..loaders.problems import InputError, file_errors
 from ..report import export as exports
 from ..report.export.files import write_new
 from ..report.safe import printable
@@ -54,10 +54,8 @@ def export(setup: Setup, run: str, output: Path, format_name: str | None, redact
     format_name = format_name or exports.format_for(output)
     exported = exports.export(diagnosis, format_name, setup.settings.redaction if redact else None)
     if is_file:
-        try:
+        with file_errors(output):
             write_new(output, exported.text, overwrite=force)
-        except OSError as error:
-            raise InputError(f"{output}: {error.strerror}") from None
         complain(f"Wrote {output} ({format_name}).")
     else:
         sys.stdout.buffer.write(printable(exported.text).encode() if sys.stdout.isatty() else exported.text.encode())

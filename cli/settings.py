@@ -7,7 +7,7 @@ from platformdirs import user_config_path
 
 from ..analysis.redaction.settings import RedactionSettings
 from ..analysis.settings import AnalysisSettings
-from ..loaders.problems import InputError
+from ..loaders.problems import InputError, file_errors
 from ..store.settings import StoreSettings
 from ..tui.settings import ScreenSettings
 
@@ -24,9 +24,9 @@ def read_settings(named: Path | None) -> Settings:
     if named is None and not path.exists():
         return Settings()
     try:
-        settings = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=Settings)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+        with file_errors(path):
+            text = path.read_text(encoding="utf-8-sig")
+        settings = msgspec.toml.decode(text, type=Settings)
     except UnicodeDecodeError:
         raise InputError(f"{path}: TOML must be UTF-8; save it again in that encoding") from None
     except msgspec.DecodeError as error:

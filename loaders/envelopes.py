@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct
 
 from .messages import ToolDefinition
-from .problems import InputError
+from .problems import InputError, file_errors
 from .steps import Delivery
 from .values import Json, as_dict, as_int, decode
 
@@ -110,20 +110,19 @@ def read_envelope(path: Path) -> Envelope | None:
     """None if the path is anything but a saved envelope."""
     if not path.is_file():
         return None
-    try:
-        # Only the ends are looked at, since a trace may be gigabytes long. Another program may have moved the keys.
-        with path.open("rb") as file:
-            start = file.read(_END_BYTES)
-            file.seek(max(path.stat().st_size - _END_BYTES, 0))
-            ends = start + file.read(_END_BYTES)
+    # Only the ends are looked at, since a trace may be gigabytes long. Another program may have moved the keys.
+    with file_errors(path), path.open("rb") as file:
+        start = file.read(_END_BYTES)
+        file.seek(max(path.stat().st_size - _END_BYTES, 0))
+        ends = start + file.read(_END_BYTES)
         encoding = detect_encoding(start)
         if not _DECLARATION.search(ends.decode(encoding, "replace")):
             return None
-        document = as_dict(decode(path.read_bytes().decode(encoding)))
+        data = path.read_bytes()
+    try:
+        document = as_dict(decode(data.decode(encoding)))
         if (as_int(document.get("version")) or 0) > VERSION:
             raise InputError(f"{path}: a later release saved this envelope; upgrade agentsight-tui to read it")
         return msgspec.convert(document, Envelope, strict=False)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
     except ValueError as error:
         raise InputError(f"{path}: the envelope is damaged ({error}); export it again") from None

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from .envelopes import Envelope, Setup
 from .messages import Role
-from .problems import InputError
+from .problems import InputError, file_errors
 from .steps import Finish
 from .values import TOO_DEEP, Json, as_dict, as_int, as_text
 
@@ -171,17 +171,16 @@ def _is_playbook(path: Path) -> bool:
         return True
     if not path.is_file():
         return False
-    try:
-        with path.open("rb") as file:
-            start = file.read(_START_BYTES)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+    with file_errors(path), path.open("rb") as file:
+        start = file.read(_START_BYTES)
     return _DECLARATION.search(start.decode(detect_encoding(start), "replace")) is not None
 
 
 def read_playbook(path: Path) -> Playbook:
+    with file_errors(path):
+        data = path.read_bytes()
     try:
-        document = as_dict(loads(path.read_bytes()))
+        document = as_dict(loads(data))
         if document.get("format") != FORMAT:
             raise InputError(
                 f"{path}: not a playbook, as `format` is not {FORMAT!r}; export --format playbook makes one"
@@ -189,8 +188,6 @@ def read_playbook(path: Path) -> Playbook:
         if (as_int(document.get("version")) or 0) > VERSION:
             raise InputError(f"{path}: a later release saved this playbook; upgrade agentsight-tui to read it")
         return msgspec.convert(document, Playbook, strict=False)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
     except JSONDecodeError as error:
         raise InputError(f"{path}:{error.lineno}: not valid JSON: {error.msg}") from None
     except UnicodeDecodeError:

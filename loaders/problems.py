@@ -1,5 +1,9 @@
 """What is wrong with the input."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
+from pathlib import Path
+
 from msgspec import Struct
 
 
@@ -16,3 +20,12 @@ class Problem(Struct, frozen=True):
 
 class InputError(Exception):
     """The command cannot go on. The message names the input, the cause and the next thing to try."""
+
+
+@contextmanager
+def file_errors(path: Path) -> Generator[None]:
+    """What the system says about a file that the user named becomes an InputError."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None

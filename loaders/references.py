@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from .problems import InputError
+from .problems import InputError, file_errors
 from .tables import Row, read_tables
 from .values import Json, as_text, encode
 
@@ -30,10 +30,8 @@ class Reference(Struct, frozen=True):
 
 
 def read_reference(path: Path, key: str | None = None) -> Reference:
-    try:
+    with file_errors(path):
         data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
     found = [rows for rows in read_tables(path, data) if rows]
     if not found:
         raise InputError(f"{path}: holds no records. Give a CSV with a header, JSON Lines, or a JSON list of objects")
