@@ -50,7 +50,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
         """Status 1 means that something was found, so no failure may end with it."""
         from ..loaders.problems import InputError
-        from .output import complain, report_crash
+        from .output import abandon_output, complain, report_crash
 
         try:
             return super().invoke(ctx)
@@ -63,6 +63,7 @@ class _Commands(click.Group):
             raise
         except OSError as error:  # such as a full disk
             complain(f"{error.filename or 'agentsight-tui'}: {error.strerror or type(error).__name__}")
+            abandon_output()
             ctx.exit(2)
         except Exception as error:
             report_crash(error)

@@ -57,6 +57,14 @@ def print_json(values: Iterable[object]) -> None:
     sys.stdout.buffer.flush()
 
 
+def abandon_output() -> None:
+    """Python would try what could not be written again as it exits, and change the exit status."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def complain(message: str) -> None:
     print(printable(message), file=sys.stderr)
 

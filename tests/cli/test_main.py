@@ -51,7 +51,9 @@ def test_a_crash_shows_where_it_happened_but_no_payload(monkeypatch):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="this system has no /dev/full")
-def test_a_full_disk_gets_one_line():
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_full_disk_gets_one_line(unbuffered, monkeypatch):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     with Path("/dev/full").open("w") as full:
         done = subprocess.run([COMMAND, "check", recording("pydantic_ai/loop")], stdout=full, stderr=subprocess.PIPE)
 
