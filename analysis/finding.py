@@ -13,7 +13,7 @@ Layer = Literal["model", "tool", "harness"]
 SEVERITY_RANK: dict[Severity, int] = {"note": 0, "warning": 1, "error": 2}
 
 
-class Finding(Struct, frozen=True, kw_only=True):
+class Finding(Struct, frozen=True, array_like=True, gc=False):
     kind: str
     severity: Severity
     layer: Layer | None
@@ -33,7 +33,7 @@ class Finding(Struct, frozen=True, kw_only=True):
         return self.severity != "note"
 
 
-class Hypothesis(Struct, frozen=True, kw_only=True):
+class Hypothesis(Struct, frozen=True, array_like=True, gc=False):
     """A likely cause: the earliest span that explains some of a run's findings."""
 
     layer: Layer

@@ -19,7 +19,7 @@ from agentsight_tui.analysis.diff import diff
 from agentsight_tui.loaders.assembly import assemble
 from agentsight_tui.loaders.formats.format import Origin
 from agentsight_tui.loaders.problems import Problem
-from agentsight_tui.loaders.reading import FileReader
+from agentsight_tui.loaders.reading.file_reader import FileReader
 from agentsight_tui.report.diffs.diff_page import DiffPage
 
 TARGET_SECONDS = 1.0

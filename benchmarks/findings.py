@@ -16,7 +16,7 @@ from agentsight_tui.analysis.findings import RULES
 from agentsight_tui.loaders.assembly import assemble
 from agentsight_tui.loaders.formats.format import Origin
 from agentsight_tui.loaders.problems import Problem
-from agentsight_tui.loaders.reading import FileReader
+from agentsight_tui.loaders.reading.file_reader import FileReader
 from agentsight_tui.loaders.runs import Run
 from agentsight_tui.loaders.spans import Record
 

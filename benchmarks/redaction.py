@@ -23,7 +23,7 @@ from agentsight_tui.loaders.assembly import assemble
 from agentsight_tui.loaders.formats.format import Origin
 from agentsight_tui.loaders.payloads import leaves
 from agentsight_tui.loaders.problems import Problem
-from agentsight_tui.loaders.reading import FileReader
+from agentsight_tui.loaders.reading.file_reader import FileReader
 from agentsight_tui.loaders.steps import ModelStep, ToolStep, UserStep
 from agentsight_tui.report.export import FORMATS, export
 

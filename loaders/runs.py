@@ -1,10 +1,10 @@
 """A run: one trace or one session file, as a tree of spans and as a timeline of steps."""
 
-from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
 
+from .caching import cached_property
 from .spans import EARLIEST_REAL_TIME_NS, Span
 from .steps import ModelStep, Step, ToolStep, UserStep
 from .values import Json
@@ -68,15 +68,15 @@ class Run(Struct, frozen=True, kw_only=True, eq=False, dict=True):
 
     @cached_property
     def model_steps(self) -> tuple[ModelStep, ...]:
-        return tuple(step for step in self.steps if isinstance(step, ModelStep))
+        return tuple([step for step in self.steps if type(step) is ModelStep])
 
     @cached_property
     def tool_steps(self) -> tuple[ToolStep, ...]:
-        return tuple(step for step in self.steps if isinstance(step, ToolStep))
+        return tuple([step for step in self.steps if type(step) is ToolStep])
 
     @cached_property
     def user_steps(self) -> tuple[UserStep, ...]:
-        return tuple(step for step in self.steps if isinstance(step, UserStep))
+        return tuple([step for step in self.steps if type(step) is UserStep])
 
     @property
     def has_activity(self) -> bool:
@@ -98,8 +98,8 @@ class Run(Struct, frozen=True, kw_only=True, eq=False, dict=True):
     @property
     def tool_calls(self) -> int:
         """Where tools have spans, a request with neither a span nor a result never ran."""
-        ran = sum(step.has_span or step.injected is not None for step in self.tool_steps)
-        return ran if any(step.has_span for step in self.tool_steps) else len(self.tool_steps)
+        spanless = [step.injected for step in self.tool_steps if not step.has_span]
+        return len(self.tool_steps) - (spanless.count(None) if len(spanless) < len(self.tool_steps) else 0)
 
     @property
     def input_tokens(self) -> int | None:
@@ -110,7 +110,7 @@ class Run(Struct, frozen=True, kw_only=True, eq=False, dict=True):
         return _total([step.usage.output_tokens for step in self.model_steps])
 
     def lacks(self, kind: GapKind) -> bool:
-        return any(gap.kind == kind for gap in self.gaps)
+        return bool(self.gaps) and kind in [gap.kind for gap in self.gaps]
 
 
 def _total(counts: list[int | None]) -> int | None:

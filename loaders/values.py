@@ -63,11 +63,13 @@ def as_text(value: Json) -> str:
 
 
 def as_int(value: Json) -> int | None:
-    if value is None or isinstance(value, (bool, list, dict)):
+    if type(value) is int or value is None:
+        return value
+    if type(value) is not str and type(value) is not float:
         return None
     try:
         return int(value)
-    except (ValueError, OverflowError, TypeError):
+    except (ValueError, OverflowError):
         number = as_float(value)
         return None if number is None else int(number)
 

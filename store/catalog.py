@@ -26,7 +26,7 @@ class Entry(Struct, eq=False, gc=False):
     ordinal: int  # orders runs that have no times
     summary: RunSummary | None = None  # from its analysis, or a preview
     basis: int | None = None  # names all that the analysis rested on
-    rows: tuple[int, int] | None = None  # where the spool has its rows for the index
+    rows: tuple[int, int, int] | None = None  # where the spool has its rows for the index
     indexed: bool = False  # the cached tables have its current rows
     arrived_ns: int | None = None  # None if it was there at the start
     silent_ns: int | None = None  # the silence that it is to be judged with

@@ -170,6 +170,9 @@ class Store:
 
         It has no findings if some of what they could rest on cannot be read yet; the row's revision then grows later.
         """
+        from .loading import load
+        from .verdicts import diagnose_turn, without_findings
+
         ingest = self._ingest
         examiner = ingest.pipeline.examiner
         for retry in (True, False):
@@ -180,14 +183,14 @@ class Store:
             certain = request.unread is None
             if request.unread is not None:
                 turns[request.place], certain = self._complete(request, examiner)
-            loaded = [examiner.load(stored) for stored in turns]
+            loaded = [load(stored, examiner.scratch, examiner.following) for stored in turns]
             own = loaded[request.place]
             if retry and (own.lost or (not certain and ingest.is_listed)):
                 ingest.ask(partial(self._refresh, own.lost))
             elif certain and (request.unread is None or own.run.conversation_id == request.conversation_id):
-                return examiner.diagnose(loaded, request.place, request.turns[request.place].silent_ns)[0]
+                return diagnose_turn(loaded, request.place, request.turns[request.place].silent_ns, examiner.options)[0]
             else:
-                return examiner.describe(own.run)
+                return without_findings(own, examiner.options)
         raise AssertionError
 
     def narrow(self, wanted: Filter | None) -> None:

@@ -9,7 +9,7 @@ from ..loaders.problems import Problem
 from ..loaders.runs import Status
 
 
-class RunSummary(Struct, frozen=True, kw_only=True, array_like=True, gc=False):
+class RunSummary(Struct, frozen=True, array_like=True, gc=False):
     """A row of the run list. The fields after `analysed` are filled in once that is true."""
 
     id: str

@@ -4,8 +4,8 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from .. import conventions
 from ..conventions.chat import ChatReader, Request
+from ..conventions.known import read
 from ..conventions.readings import AgentCall, HarnessAct, ModelCall, Reading, Retrieval, ToolCall, fill
 from ..conventions.run_details import span_error
 from ..messages import Message
@@ -47,7 +47,7 @@ class Activity:
         for span, _, parent in rows:
             setting = outermost if parent is None else self.settings[parent]
             inside = None if setting.tool_row is None else rows[setting.tool_row][0].name
-            role, reading = conventions.read(span, self.chat, inside)
+            role, reading = read(span, self.chat, inside)
             self.roles.append(role)
             self.settings.append(setting if reading is None else self._add(span, reading, setting))
         self._fold_idle_agents(rows)

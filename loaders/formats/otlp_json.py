@@ -24,8 +24,9 @@ _REQUEST_KEYS = frozenset((*_SPAN_GROUPS, *_LOG_GROUPS, *_OTHER_GROUPS)) - {"bat
 _WRAPPERS = ("trace", "result")  # the query APIs of Tempo and Jaeger
 
 _KINDS = {"INTERNAL": 1, "SERVER": 2, "CLIENT": 3, "PRODUCER": 4, "CONSUMER": 5}
-_ERROR_CODES = (2, "2", "STATUS_CODE_ERROR", "ERROR", "Error", "error")
+ERROR_CODES = (2, "2", "STATUS_CODE_ERROR", "ERROR", "Error", "error")
 _HEX = re.compile(r"(?:0x)?([0-9a-fA-F]+)")
+_PLAIN_ID = re.compile(r"0*+[0-9a-f]++").fullmatch
 
 
 def recognises(document: dict[str, Json]) -> bool:
@@ -96,7 +97,7 @@ def read_span(span: dict[str, Json], resource: dict[str, Json], scope: str) -> S
         end,
         read_attributes(get("attributes")),
         tuple(_read_events(as_list(events))) if events else (),
-        status.get("code") in _ERROR_CODES,
+        status.get("code") in ERROR_CODES,
         as_text(status.get("message")),
         read_kind(get("kind")),
         resource,
@@ -145,6 +146,8 @@ def identify(trace_id: Json, span_id: Json, name: str, start_ns: int | None) -> 
 def read_id(value: Json) -> str | None:
     """Lower-case hex for hex or base64, None for no id or all zeros, and any other id as it is."""
     text = value if isinstance(value, str) else as_text(value)
+    if _PLAIN_ID(text):
+        return text
     if digits := _HEX.fullmatch(text):
         text = digits[1].lower()
     elif (len(text), text[-1:]) in ((24, "="), (12, "=")):
@@ -194,8 +197,7 @@ def read_value(value: Json) -> Json:
             case "stringValue" | "boolValue" | "bytesValue" | "string_value" | "bool_value" | "bytes_value":
                 return content
             case "intValue" | "int_value":
-                number = as_int(content) if isinstance(content, str) and content.lstrip("-").isdigit() else None
-                return content if number is None else number
+                return _integer(content) if isinstance(content, str) else content
             case "doubleValue" | "double_value":
                 number = as_float(content)
                 return content if number is None else number
@@ -207,6 +209,13 @@ def read_value(value: Json) -> Json:
             case _:
                 pass
     return value if any(item is not None for item in value.values()) else None
+
+
+def _integer(digits: str) -> Json:
+    try:
+        return int(digits)
+    except ValueError:
+        return digits
 
 
 def _values(content: Json) -> Json:

@@ -1,25 +1,26 @@
 """Reads a run back from its locators."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
-from operator import itemgetter
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from operator import attrgetter
 
 from msgspec import Struct
 
 from ..formats.otlp_json import read_attributes, read_log, read_span
+from ..formats.otlp_usual import read_usual_span
 from ..reading.limits import decode_record
 from ..sources.copies import Copy
 from ..sources.files import FileChangedError, mark, opened
 from ..sources.spool import Ring, Spool
 from ..spans import Record
 from ..values import Json, as_dict, as_text
-from .parts import LOCATOR, Flaw, Kind
+from .parts import LOCATOR, Kind
 from .spooled import read_spooled
 
 _NOT_UTF8 = "record is not UTF-8, so some of its characters are lost"
 
-_Read = Callable[[int, int], bytes]
+_Read = Callable[[int, int], bytes]  # takes a length and an offset, as `os.pread` does
 
 
 class Location(Struct, frozen=True):
@@ -55,14 +56,22 @@ class RawRecord(Struct, frozen=True, gc=False):
     file: Location
     offset: int | None
 
-    def parse(self) -> Record | None:
-        """Raises ValueError."""
-        if self.kind == Kind.SPOOLED:
-            return read_spooled(self.text)
-        document = as_dict(decode_record(self.text))
-        if self.kind == Kind.LOG:
-            return read_log(document)
-        return read_span(document, _read_resource(self.resource), _read_scope(self.scope))
+    def parse(self) -> tuple[Record | None, str | None]:
+        """The record if there is one, and what is wrong with its text if anything is."""
+        try:
+            if self.kind == Kind.SPOOLED:
+                return read_spooled(self.text), None
+            if self.kind == Kind.SPAN:
+                return read_usual_span(self.text, *_read_frame(self.resource, self.scope)), None
+        except (ValueError, RecursionError):
+            pass
+        try:
+            document = as_dict(decode_record(self.text))
+            is_log = self.kind == Kind.LOG
+            record = read_log(document) if is_log else read_span(document, *_read_frame(self.resource, self.scope))
+        except ValueError as error:
+            return None, str(error)
+        return record, None if _is_utf8(self.text) else _NOT_UTF8
 
 
 class RawRun(Struct, frozen=True):
@@ -73,19 +82,6 @@ class RawRun(Struct, frozen=True):
     lost: Sequence[int] = ()
     whole: bool = True
 
-    def parse(self, flaws: list[tuple[int, Flaw]] | None = None) -> Iterator[tuple[RawRecord, Record]]:
-        """A record that cannot be read is left out, and added to `flaws` with its file's number."""
-        for raw in self.records:
-            try:
-                if (record := raw.parse()) is not None:
-                    yield raw, record
-                if not raw.text.isascii():
-                    raw.text.decode()
-            except ValueError as error:
-                cause = _NOT_UTF8 if isinstance(error, UnicodeDecodeError) else str(error)
-                if flaws is not None:
-                    flaws.append((raw.file.number, Flaw(raw.offset or 0, None if raw.offset is None else 1, cause)))
-
 
 def fetch(stored: Stored, scratch: Scratch) -> RawRun:
     records: list[RawRecord] = []
@@ -93,12 +89,13 @@ def fetch(stored: Stored, scratch: Scratch) -> RawRun:
     lost_lengths: set[int] = set()
     for file, packed in stored.parts:
         locators: list[tuple[int, int, int]] = list(LOCATOR.iter_unpack(packed))
+        spooled = [locator for locator in locators if locator[0] == Kind.SPOOLED]
         try:
-            records += _from_file(file, [locator for locator in locators if locator[0] != Kind.SPOOLED], scratch.ring)
+            records += _from_file(file, locators, scratch.ring) if len(spooled) < len(locators) else ()
         except OSError:
             lost.append(file.number)
             lost_lengths.update(length for kind, _, length in locators if kind in (Kind.SPAN, Kind.LOG))
-        for _, offset, length in sorted(locator for locator in locators if locator[0] == Kind.SPOOLED):
+        for _, offset, length in sorted(spooled):
             lines = scratch.spool.read(offset, length).split(b"\n")
             records += [RawRecord(line, b"", b"", Kind.SPOOLED, file, None) for line in lines]
     # A file that was saved again, or copied before it was truncated, has left the same records elsewhere.
@@ -107,12 +104,10 @@ def fetch(stored: Stored, scratch: Scratch) -> RawRun:
 
 
 def _from_file(file: Location, locators: list[tuple[int, int, int]], ring: Ring) -> list[RawRecord]:
-    if not locators:
-        return []
     if file.path is None:
         return _in_file_order(file, locators, Copy(file.copied, ring).read)
     with opened(file.path) as descriptor:
-        records = _in_file_order(file, locators, lambda offset, length: os.pread(descriptor, length, offset))
+        records = _in_file_order(file, locators, partial(os.pread, descriptor))
         # Checked afterwards, so that a truncation in mid-read shows too.
         if mark(descriptor, file.size) != file.mark:
             raise FileChangedError
@@ -120,23 +115,28 @@ def _from_file(file: Location, locators: list[tuple[int, int, int]], ring: Ring)
 
 
 def _in_file_order(file: Location, locators: list[tuple[int, int, int]], read: _Read) -> list[RawRecord]:
-    records: list[tuple[int, RawRecord]] = []
-    frame = [b"", b""]
+    records: list[RawRecord] = []
+    resource = scope = b""
     for kind, offset, length in locators:
-        text = read(offset, length) if length else b""
-        if kind <= Kind.SCOPE:
-            frame[kind] = text
-        else:
-            records.append((offset, RawRecord(text, frame[Kind.RESOURCE], frame[Kind.SCOPE], kind, file, offset)))
-    records.sort(key=itemgetter(0))
-    return [record for _, record in records]
+        if kind == Kind.RESOURCE:
+            resource = read(length, offset) if length else b""
+        elif kind == Kind.SCOPE:
+            scope = read(length, offset) if length else b""
+        elif kind != Kind.SPOOLED:
+            records.append(RawRecord(read(length, offset), resource, scope, kind, file, offset))
+    records.sort(key=attrgetter("offset"))
+    return records
 
 
-@lru_cache(maxsize=64)
-def _read_resource(text: bytes) -> dict[str, Json]:
-    return read_attributes(as_dict(decode_record(text)).get("attributes")) if text else {}
+@lru_cache(maxsize=128)
+def _read_frame(resource: bytes, scope: bytes) -> tuple[dict[str, Json], str]:
+    attributes = read_attributes(as_dict(decode_record(resource)).get("attributes")) if resource else {}
+    return attributes, as_text(as_dict(decode_record(scope)).get("name")) if scope else ""
 
 
-@lru_cache(maxsize=64)
-def _read_scope(text: bytes) -> str:
-    return as_text(as_dict(decode_record(text)).get("name")) if text else ""
+def _is_utf8(text: bytes) -> bool:
+    try:
+        text.decode()
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -20,10 +20,12 @@ def next_line_start(descriptor: int, offset: int, limit: int) -> int:
 
 def line_start(descriptor: int, offset: int, limit: int = 0) -> int:
     """Where the line that holds `offset` starts, looking no further back than `limit`."""
-    for end in range(offset, limit, -_STEP):
-        start = max(limit, end - _STEP)
+    end, step = offset, 64  # at the end of a file, the first byte tells
+    while end > limit:
+        start = max(limit, end - step)
         if (found := os.pread(descriptor, end - start, start).rfind(b"\n")) >= 0:
             return start + found + 1
+        end, step = start, _STEP
     return limit
 
 

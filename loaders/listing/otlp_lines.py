@@ -5,8 +5,7 @@ Only the canonical spelling is taken here. Any other line, damaged or merely unu
 
 import os
 import re
-from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import msgspec
 from msgspec import Meta, Raw, Struct
@@ -15,7 +14,6 @@ from ..conventions.agentsight import STARTED_EVENT
 from ..conventions.hints import CONVERSATION_KEYS
 from ..formats.format import Origin
 from ..formats.otlp_json import read_attributes
-from ..reading import read_lines
 from ..reading.limits import RECORD_BYTES, TOO_LARGE
 from ..sources.spool import Spool
 from ..values import as_text, decode
@@ -59,7 +57,6 @@ class _SpanHeader(Struct, gc=False, rename="camel"):
     end_time_unix_nano: _Time = 0
     parent_span_id: str = ""
     name: str = ""
-    attributes: Raw = Raw(b"[]")
 
 
 class _LogHeader(Struct, gc=False, rename="camel"):
@@ -77,10 +74,18 @@ class _Attribute(Struct, gc=False):
     value: Raw = Raw(b"{}")
 
 
+class _Attributes(Struct, gc=False):
+    attributes: list[_Attribute] = []
+
+
+_Header = TypeVar("_Header")
+_Found = tuple[_Header, bytes, int, bytes]  # with the record's text, its place in the data, and its frame's locators
+
+
 _decode_request = msgspec.json.Decoder(_Request).decode
 _decode_span = msgspec.json.Decoder(_SpanHeader, strict=False).decode
 _decode_log = msgspec.json.Decoder(_LogHeader).decode
-_decode_attributes = msgspec.json.Decoder(list[_Attribute]).decode
+_decode_attributes = msgspec.json.Decoder(_Attributes).decode
 _skip = msgspec.json.Decoder(Raw).decode
 
 
@@ -89,9 +94,11 @@ def is_otlp_lines(descriptor: int) -> bool:
     head = os.pread(descriptor, _SNIFFED_BYTES, 0)
     if (opening := _OPENING.match(head)) is None:
         return False
-    if (end := head.find(b"\n", opening.end())) < 0 and len(head) == _SNIFFED_BYTES:
-        return True
-    return is_json(head[head.index(b"{") : end if end >= 0 else None])
+    end = head.find(b"\n", opening.end())
+    if end < 0:
+        return len(head) == _SNIFFED_BYTES or is_json(head[head.index(b"{") :])
+    # Inside a record that spans lines, a closing brace is followed by a comma or by another bracket.
+    return head[end - 16 : end].rstrip().endswith(b"}") and head[end : end + 256].lstrip()[:1] in (b"{", b"")
 
 
 def whole_lines_end(descriptor: int, start: int, size: int) -> int:
@@ -111,20 +118,15 @@ def list_lines(
         listing.flaws.append(Flaw(start, 1, TOO_LARGE))
         start = second
     data = os.pread(descriptor, end - start, start)
-    for first, last in _Lister(data, start, listing).unusual_ranges():
+    lister = _Lister(data, start, listing, sift)
+    for first, last in lister.unusual_ranges():
+        from ..reading.file_reader import read_lines
+
         listing.unusual.append((start + first, start + last))
         spool_records(read_lines(data[first:last], origin, ""), listing, spool, start + first)
     if sift:
-        for run_id, part in listing.parts.items():
-            if not any(map(sift, _records(part, data, start))):
-                listing.sifted_out[run_id] = part.outline.size
+        listing.sifted_out = {id_: part.outline.size for id_, part in listing.parts.items() if id_ not in lister.passed}
     return listing
-
-
-def _records(part: Part, data: bytes, start: int) -> Iterator[bytes]:
-    for kind, offset, length in LOCATOR.iter_unpack(part.locators):
-        if kind > Kind.SCOPE:
-            yield data[offset - start : offset - start + length]
 
 
 def is_json(data: bytes) -> bool:
@@ -136,11 +138,12 @@ def is_json(data: bytes) -> bool:
 
 
 class _Lister:
-    def __init__(self, data: bytes, offset: int, listing: Listing) -> None:
+    def __init__(self, data: bytes, offset: int, listing: Listing, sift: Sift | None) -> None:
+        self.passed: set[str] = set()  # the runs with a record that the sift let through
+        self._sift = sift
         self._data = data
         self._offset = offset
         self._parts = listing.parts
-        self._position = 0
         self._frames: dict[tuple[bytes, bytes], bytes] = {}
         self._frame_of_run: dict[str, bytes] = {}
 
@@ -163,76 +166,90 @@ class _Lister:
 
     def _list_line(self, line: memoryview, start: int) -> None:
         """Nothing is added until the whole line has proved usual."""
-        request = _decode_request(line)
-        spans = [
-            (group, scope, [_decode_span(raw) for raw in scope.spans])
-            for group in request.resource_spans
-            for scope in group.scope_spans
-        ]
-        logs = [(raw, run_id) for raw in _log_records(request) if (run_id := _decode_log(raw).trace_id)]
-        run_ids = {header.trace_id for _, _, headers in spans for header in headers} | {run_id for _, run_id in logs}
-        new = [run_id for run_id in run_ids if run_id not in self._parts]
-        if not all(map(_TRACE_ID.fullmatch, new)):
-            raise ValueError("an id is not lower-case hex")
-        for run_id in new:
-            self._parts[run_id] = Part(Outline(), bytearray())
-        self._position = start
-        for group, scope, headers in spans:
-            frame = self._frame(group.resource, scope.scope, start)
-            for raw, header in zip(scope.spans, headers, strict=True):
-                self._add_span(raw, header, frame)
-        self._position = start
-        for raw, run_id in logs:
-            part = self._parts[run_id]
-            part.locators += LOCATOR.pack(Kind.LOG, self._next(raw), len(raw))
-            part.outline.size += len(raw)
+        request, parts = _decode_request(line), self._parts
+        spans, logs = self._spans_of(request, start), self._logs_of(request, start) if request.resource_logs else []
+        if new := {header.trace_id for header, _, _, _ in (*spans, *logs) if header.trace_id not in parts}:
+            if not all(map(_TRACE_ID.fullmatch, new)):
+                raise ValueError("an id is not lower-case hex")
+            parts.update({run_id: Part(Outline(), bytearray()) for run_id in new})
+        for header, text, place, frame in spans:
+            part = self._add(header.trace_id, Kind.SPAN, text, place, frame)
+            outline, is_root = part.outline, header.parent_span_id in _NO_PARENT
+            outline.add_span(header.name, header.start_time_unix_nano, header.end_time_unix_nano, is_root)
+            if not outline.active or (is_root and outline.conversation_id is None):
+                _guess(text, outline)
+        for log, text, place, frame in logs:
+            self._add(log.trace_id, Kind.LOG, text, place, frame)
 
-    def _add_span(self, raw: Raw, header: _SpanHeader, frame: bytes) -> None:
-        part = self._parts[header.trace_id]
-        if self._frame_of_run.get(header.trace_id) is not frame:
-            self._frame_of_run[header.trace_id] = frame
+    def _spans_of(self, request: _Request, position: int) -> list[_Found[_SpanHeader]]:
+        found: list[_Found[_SpanHeader]] = []
+        for group in request.resource_spans:
+            before, resource = position, bytes(group.resource)
+            for scope in group.scope_spans:
+                frame = self._frame(resource, bytes(scope.scope), before)
+                for text in map(bytes, scope.spans):
+                    place = self._place_of(text, position)
+                    found.append((_header_of(text), text, place, frame))
+                    position = place + len(text)
+        return found
+
+    def _logs_of(self, request: _Request, position: int) -> list[_Found[_LogHeader]]:
+        found: list[_Found[_LogHeader]] = []
+        for scope in (scope for group in request.resource_logs for scope in group.scope_logs):
+            for text in map(bytes, scope.log_records):
+                place = self._place_of(text, position)
+                if (header := _decode_log(text)).trace_id:
+                    found.append((header, text, place, b""))
+                position = place + len(text)
+        return found
+
+    def _add(self, run_id: str, kind: int, text: bytes, place: int, frame: bytes) -> Part:
+        part = self._parts[run_id]
+        if frame and self._frame_of_run.get(run_id) is not frame:
+            self._frame_of_run[run_id] = frame
             part.locators += frame
-        part.locators += LOCATOR.pack(Kind.SPAN, self._next(raw), len(raw))
-        outline, is_root = part.outline, header.parent_span_id in _NO_PARENT
-        outline.size += len(raw)
-        outline.add_span(header.name, header.start_time_unix_nano, header.end_time_unix_nano, is_root=is_root)
-        if not outline.active or (is_root and outline.conversation_id is None):
-            _guess(header.attributes, outline)
+        part.locators += LOCATOR.pack(kind, self._offset + place, len(text))
+        part.outline.size += len(text)
+        if self._sift and run_id not in self.passed and self._sift(text):
+            self.passed.add(run_id)
+        return part
 
-    def _frame(self, resource: Raw, scope: Raw, line: int) -> bytes:
+    def _frame(self, resource: bytes, scope: bytes, position: int) -> bytes:
         """Locators of a resource and a scope. Equal ones share a place, so that a run reads it once."""
-        key = (bytes(resource), bytes(scope))
-        if (frame := self._frames.get(key)) is None:
-            frame = self._frames[key] = b"".join(
-                LOCATOR.pack(kind, self._offset + self._data.find(text, line), len(text))
-                for kind, text in zip((Kind.RESOURCE, Kind.SCOPE), key, strict=True)
+        if (frame := self._frames.get((resource, scope))) is None:
+            frame = self._frames[resource, scope] = b"".join(
+                LOCATOR.pack(kind, self._offset + self._place_of(text, position), len(text))
+                for kind, text in ((Kind.RESOURCE, resource), (Kind.SCOPE, scope))
             )
         return frame
 
-    def _next(self, raw: Raw) -> int:
-        """Where a record is in the file. It usually follows the last one after a comma."""
-        text, data = memoryview(raw), self._data
-        found = self._position + 1
-        if not data.startswith(text, found):
-            # Searching for a long text costs time in its length, so look for its start first.
-            found = data.find(text[:100], self._position)
-            if not data.startswith(text, found):
-                found = data.find(text, found)
-        self._position = found + len(text)
-        return self._offset + found
+    def _place_of(self, text: bytes, position: int) -> int:
+        """Where the text next occurs. A record usually follows the last one after a comma."""
+        data = self._data
+        if data.startswith(text, position + 1):
+            return position + 1
+        # Searching for a long text costs time in its length, so look for its start first.
+        found = data.find(text[:64], position)
+        return found if data.startswith(text, found) else data.find(text, found)
 
 
-def _log_records(request: _Request) -> Iterator[Raw]:
-    for group in request.resource_logs:
-        for scope in group.scope_logs:
-            yield from scope.log_records
+def _header_of(span: bytes) -> _SpanHeader:
+    """The usual writers put the header before the attributes, which then need not be passed over again."""
+    if (end := span.find(b',"attributes":[', 100, 600)) > 0:
+        try:
+            header = _decode_span(span[:end] + b"}")
+        except ValueError:
+            return _decode_span(span)
+        if header.parent_span_id and header.end_time_unix_nano:
+            return header
+    return _decode_span(span)
 
 
-def _guess(attributes: Raw, outline: Outline) -> None:
+def _guess(span: bytes, outline: Outline) -> None:
     try:
-        values = {attribute.key: attribute.value for attribute in _decode_attributes(attributes)}
+        values = {attribute.key: attribute.value for attribute in _decode_attributes(span).attributes}
         outline.add_keys(values)
-        if key := next((key for key in CONVERSATION_KEYS if key in values), None):
+        if key := next(filter(values.__contains__, CONVERSATION_KEYS), None):
             value = read_attributes([{"key": key, "value": decode(bytes(values[key]))}])[key]
             outline.conversation_id = as_text(value) or None
     except (ValueError, RecursionError):

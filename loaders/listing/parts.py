@@ -3,7 +3,6 @@
 import re
 import struct
 from collections.abc import Callable, Iterable
-from enum import IntEnum
 
 from msgspec import Struct
 
@@ -18,8 +17,8 @@ Sift = Callable[[bytes], bool]
 _ACTIVITY = re.compile("|".join(map(re.escape, ACTIVITY_MARKS)))
 
 
-class Kind(IntEnum):
-    """A resource or a scope applies to the spans that follow it."""
+class Kind:
+    """A resource or a scope applies to the spans that follow it. Plain numbers, as an enum's are slow to look up."""
 
     RESOURCE = 0
     SCOPE = 1
@@ -40,13 +39,15 @@ class Outline(Struct, array_like=True, gc=False):
     active: bool = False
     conversation_id: str | None = None
 
-    def add_span(self, name: str, start_ns: int, end_ns: int | None, *, is_root: bool) -> None:
+    def add_span(self, name: str, start_ns: int, end_ns: int | None, is_root: bool) -> None:
         if not self.spans or start_ns < self.start_ns:
             self.start_ns = start_ns
         if is_root or not self.spans:
             self.name = name
-        self.end_ns = max(self.end_ns, end_ns or start_ns)
-        self.ended |= is_root and bool(end_ns)
+        if (latest := end_ns or start_ns) > self.end_ns:
+            self.end_ns = latest
+        if is_root and end_ns:
+            self.ended = True
         self.spans += 1
 
     def add_keys(self, keys: Iterable[str]) -> None:

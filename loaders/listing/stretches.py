@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from ..formats.format import Origin
 from ..problems import InputError, Problem
-from ..reading import FileReader
 from ..sources.files import FileChangedError, mark, opened
 from ..sources.spool import Spool
 from ..spans import Record
@@ -18,6 +18,9 @@ from .fetching import Location
 from .otlp_lines import is_json, is_otlp_lines, list_lines
 from .parts import Listing, Sift
 from .spooled import spool_records
+
+if TYPE_CHECKING:
+    from ..reading.file_reader import FileReader
 
 _RECORDS_AT_A_TIME = 200
 _QUICK_BYTES = 1 << 18
@@ -42,7 +45,7 @@ class GradualReader:
     """Lists a file of any format a little at a time, and goes on from there when it has grown."""
 
     def __init__(self, stretch: Stretch) -> None:
-        self._reader = FileReader(stretch.origin, stretch.file.label, patient=stretch.patient)
+        self._reader = _file_reader(stretch.origin, stretch.file.label, patient=stretch.patient)
         self._items: Iterator[Record | Problem] | None = None
 
     @property
@@ -74,10 +77,16 @@ def refuse_unless_trace(path: str, *, final: bool) -> None:
         head = os.pread(descriptor, _QUICK_BYTES, 0)
         if is_otlp_lines(descriptor) or (not final and _is_unfinished(head)):
             return
-    reader = FileReader(Origin(Path(path), Path(path).parent), path)
+    reader = _file_reader(Origin(Path(path), Path(path).parent), path)
     next(reader.read(len(head) < _QUICK_BYTES, BytesIO(head)), None)
     if reader.rejection:
         raise InputError(f"{path}: {reader.rejection}")
+
+
+def _file_reader(origin: Origin, label: str, *, patient: bool = False) -> "FileReader":
+    from ..reading.file_reader import FileReader  # it brings every format, and plain OTLP needs none
+
+    return FileReader(origin, label, patient=patient)
 
 
 def _is_unfinished(head: bytes) -> bool:

@@ -3,7 +3,3 @@
 `layout` looks at the first bytes and picks the stages that undo them: `compressed`, `framed` or `text`. These yield
 JSON documents, which `recognition` hands to the format that knows them.
 """
-
-from .file_reader import FileReader, read_lines
-
-__all__ = ["FileReader", "read_lines"]

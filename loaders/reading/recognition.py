@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
 
-from ..formats import FORMATS, console, message_list
+from ..formats import console, message_list
 from ..formats.format import Decoder, Format, Origin
+from ..formats.known import FORMATS
 from ..problems import Problem
 from ..spans import Record
 from ..values import Json

@@ -30,8 +30,8 @@ class Copy:
         self._ring = ring
         self._latest: tuple[int, bytes | None] = (-1, None)
 
-    def read(self, offset: int, length: int) -> bytes:
-        """Raises FileChangedError unless all of it was copied and is still there."""
+    def read(self, length: int, offset: int) -> bytes:
+        """As `os.pread`. Raises FileChangedError unless all of it was copied and is still there."""
         found = bytearray()
         while len(found) < length:
             position = offset + len(found)

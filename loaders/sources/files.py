@@ -33,14 +33,10 @@ def mark(descriptor: int, size: int) -> int:
     return zlib.crc32(head) << 32 | zlib.crc32(tail)
 
 
-def open_for_reading(path: str) -> int:
-    # A file may have become a pipe since we saw it, and opening one of those would block.
-    return os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-
-
 @contextmanager
 def opened(path: str) -> Generator[int]:
-    descriptor = open_for_reading(path)
+    # A file may have become a pipe since we saw it, and opening one of those would block.
+    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
     try:
         yield descriptor
     finally:

@@ -1,6 +1,9 @@
 """The rows that a run adds to each table. They hold figures and locators, never payloads."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -8,6 +11,7 @@ from msgspec import Struct
 
 from ...analysis.outcomes import error_in
 from ...analysis.shapes import shape_of, signature
+from ...loaders.listing.fetching import RawRecord
 from ...loaders.payloads import parse
 from ...loaders.sources.spool import Spool
 from ...loaders.steps import ModelStep, RetrievalStep, Step, ToolStep
@@ -18,6 +22,9 @@ if TYPE_CHECKING:
 
 _MOST_FIELDS = 60
 _LONGEST_REMEMBERED = 4096
+_BETWEEN_TABLES, _BETWEEN_RUNS = b"\0", b"\1"  # JSON holds neither
+
+RowsPlace = tuple[int, int, int]  # a batch's offset and length in the spool, and the run's place in it
 
 
 class RunRow(Struct, gc=False):
@@ -99,21 +106,31 @@ ROWS: dict[str, type[Struct]] = {"runs": RunRow, "spans": SpanRow, "steps": Step
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
-def spool_rows(
-    diagnosis: "Diagnosis",
-    summary: RunSummary,
-    places: dict[str, tuple[int, int | None, int]],
-    tokens: dict[int, int],
-    spool: Spool,
-) -> tuple[int, int]:
-    """Each table's rows as JSON Lines, in the order of `ROWS` with a NUL between."""
+def rows_of(diagnosis: "Diagnosis", summary: RunSummary, places: dict[str, RawRecord], tokens: dict[int, int]) -> bytes:
+    """Each table's rows as JSON Lines, in the order of `ROWS`."""
     tables = (
         [_run_row(summary)],
         _span_rows(diagnosis, places, tokens),
         [_step_row(step, diagnosis) for step in diagnosis.run.steps],
         _finding_rows(diagnosis),
     )
-    return spool.write(b"\0".join(map(_encode_lines, tables)))
+    return _BETWEEN_TABLES.join(map(_encode_lines, tables))
+
+
+def spool_rows(runs: Sequence[bytes], spool: Spool) -> list[RowsPlace]:
+    """Runs are compressed together, which takes a fifth of the time."""
+    if not runs:
+        return []
+    offset, length = spool.write(_BETWEEN_RUNS.join(runs))
+    return [(offset, length, place) for place in range(len(runs))]
+
+
+def read_rows(places: Iterable[RowsPlace], spool: Spool) -> Iterator[dict[str, bytes]]:
+    """For each run, its lines by table."""
+    for batch, its_places in groupby(sorted(places), key=itemgetter(0, 1)):
+        runs = spool.read(*batch).split(_BETWEEN_RUNS)
+        for _, _, place in its_places:
+            yield dict(zip(ROWS, runs[place].split(_BETWEEN_TABLES), strict=True))
 
 
 def _milliseconds(start_ns: int, end_ns: int | None) -> float | None:
@@ -146,14 +163,13 @@ def _run_row(run: RunSummary) -> RunRow:
     )
 
 
-def _span_rows(
-    diagnosis: "Diagnosis", places: dict[str, tuple[int, int | None, int]], tokens: dict[int, int]
-) -> list[SpanRow]:
-    run, rows = diagnosis.run, list[SpanRow]()
+def _span_rows(diagnosis: "Diagnosis", places: dict[str, RawRecord], tokens: dict[int, int]) -> list[SpanRow]:
+    run = diagnosis.run
+    rows: list[SpanRow] = []
     for node in run.tree:
         span = node.span
         if node.role != "placeholder":
-            file, offset, length = places.get(span.span_id, (-1, None, 0))
+            raw = places.get(span.span_id)
             rows.append(
                 SpanRow(
                     run.id,
@@ -165,9 +181,9 @@ def _span_rows(
                     span.start_ns,
                     _milliseconds(span.start_ns, span.end_ns),
                     span.failed,
-                    tokens.get(file, 0),
-                    offset,
-                    None if offset is None else length,
+                    tokens.get(raw.file.number, 0) if raw else 0,
+                    raw and raw.offset,
+                    len(raw.text) if raw and raw.offset is not None else None,
                 )
             )
     return rows
@@ -207,7 +223,8 @@ def _shape(result: str) -> tuple[bool, str | None, tuple[str, ...] | None]:
 
 
 def _finding_rows(diagnosis: "Diagnosis") -> list[FindingRow]:
-    run, rows = diagnosis.run, list[FindingRow]()
+    run = diagnosis.run
+    rows: list[FindingRow] = []
     usual_model = run.model_steps[-1].name if run.model_steps else None
     for finding in diagnosis.findings:
         step = None if finding.step is None else run.steps[finding.step]

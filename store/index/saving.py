@@ -15,6 +15,7 @@ from ..reading import Reading
 from ..source_file import SourceFile
 from ..workers import Task
 from .cache import Cache
+from .rows import RowsPlace
 from .tables import RowSources, SavedTables, write_tables
 
 # Below this share of runs, analysing them again for a query is cheaper than rewriting the tables.
@@ -116,7 +117,7 @@ class Saving:
         for entry in entries:
             yield msgpack.encode(self._saved_run(entry, resumable))
 
-    def _tables_written(self, fresh: dict[Entry, tuple[int, int]], result: SavedTables | Exception) -> None:
+    def _tables_written(self, fresh: dict[Entry, RowsPlace], result: SavedTables | Exception) -> None:
         self.under_way = False
         superseded = self.tables
         if isinstance(result, Exception):

@@ -11,7 +11,7 @@ from msgspec import Struct, inspect
 
 from ...loaders.sources.spool import Spool
 from ...loaders.spans import EARLIEST_REAL_TIME_NS
-from .rows import ROWS
+from .rows import ROWS, RowsPlace, read_rows
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -23,7 +23,7 @@ _TYPES: dict[type, str] = {
     inspect.BoolType: "BOOLEAN",
     inspect.VarTupleType: "VARCHAR[]",
 }
-_PACKED_BYTES_TO_A_FILE = 1 << 17  # DuckDB holds up to 64 MB of a file that it reads
+_BYTES_TO_A_BATCH = 1 << 20  # DuckDB holds up to 64 MB of a file that it reads
 _OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 _FRUGAL: dict[str, Any] = {"threads": 1, "memory_limit": "128MB", "preserve_insertion_order": False}
 
@@ -52,7 +52,7 @@ class RowSources(Struct, frozen=True):
 
     saved: SavedTables | None
     kept: Sequence[str]
-    fresh: Sequence[tuple[int, int]]
+    fresh: Sequence[RowsPlace]
     spool: Spool
 
 
@@ -115,8 +115,7 @@ def _database(folder: Path, config: dict[str, Any]) -> "DuckDBPyConnection":
 
 def _row_queries(sources: RowSources, names: Collection[str], folder: Path) -> dict[str, str]:
     files = {name: list[Path]() for name in ROWS if name in names}
-    for number, batch in enumerate(_batches(sources.fresh)):
-        runs = [dict(zip(ROWS, sources.spool.read(*place).split(b"\0"), strict=True)) for place in batch]
+    for number, runs in enumerate(_batches(read_rows(sources.fresh, sources.spool))):
         for name, paths in files.items():
             paths.append(folder / f"{name}-{number}.jsonl")
             paths[-1].write_bytes(b"".join([rows[name] for rows in runs]))
@@ -131,16 +130,16 @@ def _row_queries(sources: RowSources, names: Collection[str], folder: Path) -> d
     return queries
 
 
-def _batches(places: Sequence[tuple[int, int]]) -> Iterator[list[tuple[int, int]]]:
+def _batches(runs: Iterable[dict[str, bytes]]) -> Iterator[list[dict[str, bytes]]]:
     """At least one, if only an empty one."""
-    batch: list[tuple[int, int]] = []
+    batch: list[dict[str, bytes]] = []
     size = 0
-    for offset, length in places:
-        if size > _PACKED_BYTES_TO_A_FILE:
+    for rows in runs:
+        if size > _BYTES_TO_A_BATCH:
             yield batch
             batch, size = [], 0
-        batch.append((offset, length))
-        size += length
+        batch.append(rows)
+        size += sum(map(len, rows.values()))
     yield batch
 
 

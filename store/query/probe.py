@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from ...loaders.listing.fetching import RawRecord, RawRun
+from ...loaders.listing.fetching import RawRun
 from ...loaders.payloads import expand, leaves
 from ...loaders.spans import Record, Span
 from ...loaders.values import Json, as_list, as_text
@@ -62,15 +62,8 @@ class Probe(Struct, frozen=True):
 def _passing(run: RawRun, sieve: Sieve, resources: Collection[bytes] = ()) -> Iterator[Record]:
     """The records that pass, or that have one of these resources."""
     for raw in run.records:
-        if (raw.resource in resources or sieve.passes(raw.text)) and (record := _parsed(raw)):
+        if (raw.resource in resources or sieve.passes(raw.text)) and (record := raw.parse()[0]):
             yield record
-
-
-def _parsed(raw: RawRecord) -> Record | None:
-    try:
-        return raw.parse()
-    except ValueError:  # the analysis reports it
-        return None
 
 
 def _first_hit(run: RawRun, text: str) -> Hit | None:

@@ -10,7 +10,7 @@ from builders import Script, otlp_line
 from msgspec.structs import replace
 from stores import CACHED, IN_WORKERS, Followed, facts, looping, opened, order, read
 
-from agentsight_tui.store import dispatch, examination, ingest, reading
+from agentsight_tui.store import dispatch, examination, ingest, loading, reading
 from agentsight_tui.store.filtering import Filter
 from agentsight_tui.store.query.filter import parse_filter
 from agentsight_tui.store.store import Store
@@ -54,8 +54,8 @@ def test_a_file_that_is_rotated_in_mid_read_is_still_read(tmp_path, monkeypatch)
 def test_the_work_on_a_long_conversation_is_linear(tmp_path, monkeypatch):
     for number in range(150):
         order(number, attributes={"gen_ai.conversation.id": "c1"}).write(tmp_path / "a.jsonl")
-    loads, real = [], examination.assemble
-    monkeypatch.setattr(examination, "assemble", lambda *given, **named: loads.append(1) or real(*given, **named))
+    loads, real = [], loading.assemble
+    monkeypatch.setattr(loading, "assemble", lambda *given, **named: loads.append(1) or real(*given, **named))
     assert len(read(tmp_path).runs) == 150
     assert len(loads) < 2 * 150
 

@@ -76,7 +76,7 @@ def test_a_second_reading_analyses_nothing_and_says_the_same(traces, analysed):
 
 def test_rows_that_are_staged_in_many_files_make_the_same_tables(traces, tmp_path, monkeypatch):
     expected, settings = uncached(traces), replace(CACHED, cache_folder=str(tmp_path / "it's [mine]"))
-    monkeypatch.setattr(tables_module, "_PACKED_BYTES_TO_A_FILE", 1)
+    monkeypatch.setattr(tables_module, "_BYTES_TO_A_BATCH", 1)
     assert everything(traces, settings) == expected
     assert len(list(tmp_path.glob("it*/**/*.parquet"))) == len(TABLES)
     assert everything(traces, settings) == expected

@@ -25,6 +25,19 @@ def test_the_fast_listing_gives_the_spans_that_the_general_reader_does(path):
     assert run.spans == expected.spans
 
 
+@pytest.mark.parametrize("late", ["parentSpanId", "endTimeUnixNano", "traceId"])
+def test_a_header_field_may_come_after_the_attributes(tmp_path, late):
+    lines = [json.loads(otlp_line([span])) for span in order().records()]
+    for line in lines:
+        (span,) = line["resourceSpans"][0]["scopeSpans"][0]["spans"]
+        span |= {late: span.pop(late)} if late in span else {}
+    (tmp_path / "a.jsonl").write_text("".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines[:-1]))
+    with opened(tmp_path) as store:
+        (listed,) = store.wait(analysed=False).runs
+        (analysed,) = store.wait().runs
+    assert (listed.analysed, listed.status, listed.spans, listed.end_ns) == (False, "incomplete", 3, analysed.end_ns)
+
+
 def test_workers_and_short_ranges_change_nothing(monkeypatch):
     folders = [RECORDINGS / name for name in ("pydantic_ai", "openai_otel_v2_logs", "formats")]
     expected = facts(read(*folders))

@@ -7,7 +7,7 @@ from pathlib import Path
 from agentsight_tui.loaders.assembly import assemble
 from agentsight_tui.loaders.formats.format import Origin
 from agentsight_tui.loaders.problems import Problem
-from agentsight_tui.loaders.reading import FileReader
+from agentsight_tui.loaders.reading.file_reader import FileReader
 from agentsight_tui.loaders.spans import LogRecord, Span
 
 RECORDINGS = Path(__file__).parents[1] / "recordings"

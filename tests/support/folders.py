@@ -5,7 +5,7 @@ import json
 from agentsight_tui.loaders.assembly import assemble
 from agentsight_tui.loaders.formats.format import Origin
 from agentsight_tui.loaders.problems import Problem
-from agentsight_tui.loaders.reading import FileReader
+from agentsight_tui.loaders.reading.file_reader import FileReader
 
 
 def runs_of(records, *, following=False):

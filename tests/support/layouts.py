@@ -16,7 +16,7 @@ from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 from agentsight_tui.loaders.formats.format import Origin
 from agentsight_tui.loaders.formats.otlp_json import read_request
 from agentsight_tui.loaders.problems import Problem
-from agentsight_tui.loaders.reading import FileReader
+from agentsight_tui.loaders.reading.file_reader import FileReader
 from agentsight_tui.loaders.spans import Span
 
 if sys.version_info >= (3, 14):

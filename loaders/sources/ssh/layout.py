@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...formats.format import Origin
 from ...payloads import parse_start
-from ...reading import FileReader
+from ...reading.file_reader import FileReader
 from ...reading.recognition import format_of
 
 LARGE_BYTES = 4 << 20

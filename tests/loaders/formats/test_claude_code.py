@@ -5,7 +5,7 @@ from agent_logs import ClaudeLog, iso, tool_use
 from folders import only_run, read_folder, runs_of, story
 
 from agentsight_tui.loaders.formats.format import Origin
-from agentsight_tui.loaders.reading import FileReader
+from agentsight_tui.loaders.reading.file_reader import FileReader
 
 SOURCE = "import os\n\nprint(os.getcwd())  # 42 [truncated]\n"
 PREVIEW = (

@@ -8,7 +8,7 @@ from every_format import ANSWER, CALLS, QUESTION, WRITERS
 from folders import only_run, read_folder, runs_of, story
 
 from agentsight_tui.loaders.formats.format import Origin
-from agentsight_tui.loaders.reading import FileReader
+from agentsight_tui.loaders.reading.file_reader import FileReader
 
 each_format = pytest.mark.parametrize("name", WRITERS)
 

@@ -21,7 +21,7 @@ from layouts import (
 
 from agentsight_tui.loaders.formats.format import Origin
 from agentsight_tui.loaders.formats.otlp_json import read_request
-from agentsight_tui.loaders.reading import FileReader, read_lines
+from agentsight_tui.loaders.reading.file_reader import FileReader, read_lines
 
 LOG = {"timeUnixNano": str(START_NS), "traceId": TRACE_ID, "spanId": "0000000000abc001", "body": {"stringValue": "hi"}}
 AWKWARD = 'line\nbreaks \u2028 \u0085, }{ "quotes" \\ NaN \\ud83d ] 😀'
