@@ -35,6 +35,7 @@ _FEED_POLL_SECONDS = 0.03
 _SAVE_SECONDS = 300
 _PREVIEW_SECONDS = 0.012
 _FIRST_LOOK_BYTES = 1 << 20
+_LONG_LINE_BYTES = 8 << 20
 _MOST_LOOKS = 4
 _SCREENFUL = 30
 # Looking at every file may take this share of a core.
@@ -186,7 +187,13 @@ class Ingest:
             if reading.done >= looks * _FIRST_LOOK_BYTES:
                 break
             room = _FIRST_LOOK_BYTES - reading.done % _FIRST_LOOK_BYTES
-            self._dispatcher.run_here(reading.take(room, here=True))
+            task = reading.take(room, here=True)
+            if reading.in_flight <= _LONG_LINE_BYTES:
+                self._dispatcher.run_here(task)
+            else:  # a worker has a core to itself, while this process imports the screen
+                self._dispatcher.run_alone(task)
+                while reading.in_flight and not self._closing:
+                    self._mailbox.listen(_BUSY_PUBLISH_SECONDS)
         self.publish()
 
     def _open_cache(self, folder: Path, wanted: Filter) -> None:

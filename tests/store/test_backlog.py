@@ -10,6 +10,7 @@ from builders import Script, otlp_line
 from msgspec.structs import replace
 from stores import CACHED, IN_WORKERS, Followed, facts, looping, opened, order, read
 
+from agentsight_tui.loaders.listing import stretches
 from agentsight_tui.store import dispatch, examination, ingest, loading, reading
 from agentsight_tui.store.filtering import Filter
 from agentsight_tui.store.query.filter import parse_filter
@@ -114,6 +115,19 @@ def test_the_first_look_goes_past_a_long_run(tmp_path, monkeypatch):
     with Followed(path, follow=False, settings=IN_WORKERS) as explorer:
         explorer.store.wait()
     assert len(explorer.seen[0].runs) == 3
+
+
+def test_the_first_look_waits_for_a_worker_to_list_a_long_last_line(tmp_path, monkeypatch):
+    path = order(1).write(tmp_path / "a.jsonl")
+    with path.open("a") as file:
+        file.write(otlp_line([*order(2).records(), *order(3).records()]))
+    monkeypatch.setattr(ingest, "_FIRST_LOOK_BYTES", 100)
+    monkeypatch.setattr(ingest, "_LONG_LINE_BYTES", 1000)
+    monkeypatch.setattr(ingest, "_BUSY_PUBLISH_SECONDS", 5)
+    monkeypatch.delattr(stretches, "list_lines")  # which leaves only the workers able to list
+    with Followed(path, follow=False, settings=IN_WORKERS) as explorer:
+        explorer.store.wait()
+    assert [run.prompt for run in explorer.seen[0].runs] == ["Where is order 3?", "Where is order 2?"]
 
 
 def test_a_long_backlog_whose_workers_are_replaced_gives_the_same_result(tmp_path, monkeypatch):
