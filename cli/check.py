@@ -1,11 +1,12 @@
 """`check`: findings as text or JSON, once or as they arise."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
 from queue import SimpleQueue
 
 import click
 
-from ..analysis.finding import SEVERITY_RANK, Finding, Severity
+from ..analysis.finding import Finding
 from ..loaders.problems import InputError, Problem
 from ..report import run_text
 from ..report.run_json import finding_object, run_object
@@ -45,26 +46,27 @@ def check(setup: Setup, sources: tuple[str, ...], follow: bool, fail_on: str, ev
     if follow:
         follow_findings(setup, sources, as_json=as_json, notes=everything)
         return
-    snapshot = _read(setup, sources)
-    if as_json:
-        print_json(map(run_object, sorted((*snapshot.runs, *snapshot.hidden), key=lambda run: run.start_ns)))
-    else:
-        print_runs(snapshot, everything=everything)
-    least: Severity = "error" if fail_on == "error" else "warning"
-    worst = max((SEVERITY_RANK[run.severity] for run in snapshot.runs if run.severity), default=0)
-    raise click.exceptions.Exit(int(fail_on != "never" and worst >= SEVERITY_RANK[least]))
+    with _read(setup, sources) as snapshot:  # the index is written while this prints
+        if as_json:
+            print_json(map(run_object, sorted((*snapshot.runs, *snapshot.hidden), key=lambda run: run.start_ns)))
+        else:
+            print_runs(snapshot, everything=everything)
+    failed = any(run.severity == "error" for run in snapshot.runs) if fail_on == "error" else snapshot.flagged > 0
+    raise click.exceptions.Exit(int(failed and fail_on != "never"))
 
 
-def _read(setup: Setup, sources: Sequence[str]) -> Snapshot:
+@contextmanager
+def _read(setup: Setup, sources: Sequence[str]) -> Generator[Snapshot]:
     if len(sources) == 1 and split_run(sources[0])[1]:
         run, _ = setup.one_run(sources[0])
-        return Snapshot(runs=[run], flagged=int(run.is_flagged))
-    with setup.read(sources) as store:
-        return store.snapshot()
+        yield Snapshot(runs=[run], flagged=int(run.is_flagged))
+    else:
+        with setup.read(sources) as store:
+            yield store.snapshot()
 
 
 def print_runs(snapshot: Snapshot, *, everything: bool = False) -> None:
-    shown = [run for run in reversed(snapshot.runs) if everything or run.is_flagged or run.failure]
+    shown = (run for run in reversed(snapshot.runs) if everything or run.is_flagged or run.failure)
     rows = (row for run in shown for row in run_text.run_rows(run, notes=everything))
     print_lines(run_text.text_lines(rows, terminal_width()))
     print_lines(run_text.text_lines([run_text.totals(snapshot)], terminal_width()))

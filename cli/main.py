@@ -1,5 +1,6 @@
 """The `agentsight-tui` command. Each subcommand is imported only when it is called."""
 
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -80,6 +81,7 @@ def main() -> None:
     A SOURCE is a file, a folder, - for standard input, [user@]host:path or a clickhouse:// URL. Add ::RUN, the start
     of a run's id, to name one of its runs.
     """
-    gc.set_threshold(50_000, 20, 100)  # a command makes a great many objects, and few of them are garbage
+    gc.set_threshold(500_000, 20, 100)  # a command makes a great many objects, and few of them are garbage
+    atexit.register(gc.freeze)  # nor is there any point in taking them apart as it ends
     # The locale may not have a trace's characters.
     cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")

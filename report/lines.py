@@ -17,7 +17,7 @@ Line = tuple[Piece, ...]
 
 def line(*pieces: Piece | str) -> Line:
     """A bare string is plain text."""
-    return tuple((piece, "") if isinstance(piece, str) else piece for piece in pieces)
+    return tuple([(piece, "") if isinstance(piece, str) else piece for piece in pieces])
 
 
 def joined(separator: Piece | str, parts: Iterable[Line]) -> Line:

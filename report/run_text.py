@@ -1,13 +1,14 @@
 """What `check` prints of a run: who asked what, the likely cause, and the findings behind it."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from ..analysis.finding import Finding
 from ..analysis.plurals import counted
 from ..store.summary import RunSummary, Snapshot
 from . import units
-from .lines import Line, Piece, joined, line
-from .page import Row, lay_out, row
+from .lines import Line, Piece, line
+from .page import Cell, Row, lay_out, row
 from .safe import one_line
 
 NO_PASS = "A plausible wrong record leaves no sign: diff against a good run, or use --reference."
@@ -16,27 +17,28 @@ _LABEL_WIDTH = 9
 
 
 def labelled(label: Piece, *pieces: Piece | str) -> Row:
-    return row(*pieces, lead=((f"  {label[0]:<{_LABEL_WIDTH}}", label[1]),))
+    return Row(Cell(line(*pieces), _lead(label)))
+
+
+@cache
+def _lead(label: Piece) -> Line:
+    return ((f"  {label[0]:<{_LABEL_WIDTH}}", label[1]),)
 
 
 def text_lines(rows: Iterable[Row], width: int | None) -> Iterator[Line]:
     """With no width, a row stays one line however long it is."""
     for one in rows:
         if width is None and one.right is None and not one.is_heading:
-            yield (*one.left.lead, *one.left.text)
+            yield one.left.lead + one.left.text
         else:
             yield from lay_out(one, width or 120)
 
 
 def heading(run: RunSummary) -> Row:
     facts = (one_line(run.name, 40), units.clock(run.start_ns), "" if run.status == "complete" else run.status)
-    style = run.severity if run.severity and run.is_flagged else "strong"
-    parts = [
-        line((short_id(run.id), style)),
-        *(line(fact) for fact in facts if fact),
-        line((one_line(run.source), "dim")),
-    ]
-    return row(*joined("  ", parts))
+    between = "  ".join(["", *filter(None, facts), ""])
+    style = run.severity if run.is_flagged else None
+    return Row(Cell(((short_id(run.id), style or "strong"), (between, ""), (one_line(run.source), "dim"))))
 
 
 def short_id(run_id: str) -> str:
@@ -48,10 +50,10 @@ def verdict(run: RunSummary, *, notes: bool) -> Iterator[Row]:
     for rank, cause in enumerate(run.hypotheses):
         label = ("or" if rank else "cause", "strong")
         yield labelled(label, (f"{cause.layer}: ", "strong"), one_line(cause.summary), _at(cause.span_id))
+    told = "\n".join([cause.summary for cause in run.hypotheses])
     for finding in run.findings:
         if notes or finding.is_alarm:
-            told = any(finding.message in cause.summary for cause in run.hypotheses)
-            words = line((finding.kind, "accent"), _at(finding.span_id)) if told else _finding(finding)
+            words = ((finding.kind, "accent"), _at(finding.span_id)) if finding.message in told else _finding(finding)
             yield labelled((finding.severity, finding.severity), *words)
     if run.failure:
         yield labelled(("failed", "error"), f"this run could not be analysed: {one_line(run.failure)}")
@@ -62,7 +64,7 @@ def run_rows(run: RunSummary, *, notes: bool) -> Iterator[Row]:
     yield from verdict(run, notes=notes)
     if run.prompt:
         yield labelled(("asked", "dim"), (one_line(run.prompt, 100), "dim"))
-    yield row()
+    yield Row()
 
 
 def alert(run: RunSummary, finding: Finding) -> Line:

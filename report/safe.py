@@ -12,6 +12,8 @@ def printable(text: str) -> str:
 
 def one_line(text: str, limit: int | None = None) -> str:
     """Printable, with each run of white space as one space, and at most `limit` characters long."""
+    if text.isprintable() and "  " not in text and (limit is None or len(text) <= limit):
+        return text.strip()
     if limit is None:
         return printable(" ".join(text.split()))
     line = one_line(text[: 8 * limit])

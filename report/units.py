@@ -1,10 +1,10 @@
 """Durations, counts, money and times, as short as they can be and still be read."""
 
-from datetime import UTC, datetime
+import time
 
 from ..loaders.spans import EARLIEST_REAL_TIME_NS
 
-_LATEST_TIME_NS = 253_000_000_000 * 10**9  # datetime ends with the year 9999
+_LATEST_TIME_NS = 253_000_000_000 * 10**9  # the end of the year 9999, nearly
 
 
 def duration(nanoseconds: int) -> str:
@@ -38,4 +38,4 @@ def clock(time_ns: int, layout: str = "%Y-%m-%d %H:%M:%S") -> str:
     """In the local time zone; empty for a recording with no times."""
     if not EARLIEST_REAL_TIME_NS <= time_ns < _LATEST_TIME_NS:
         return ""
-    return datetime.fromtimestamp(time_ns // 10**9, UTC).astimezone().strftime(layout)
+    return time.strftime(layout, time.localtime(time_ns // 10**9))

@@ -42,11 +42,15 @@ class RunSummary(Struct, frozen=True, array_like=True, gc=False):
     @property
     def severity(self) -> Severity | None:
         """Of the worst finding."""
-        return max((finding.severity for finding in self.findings), key=SEVERITY_RANK.__getitem__, default=None)
+        worst = None
+        for finding in self.findings:
+            if worst is None or SEVERITY_RANK[finding.severity] > SEVERITY_RANK[worst]:
+                worst = finding.severity
+        return worst
 
     @property
     def is_flagged(self) -> bool:
-        return any(finding.is_alarm for finding in self.findings)
+        return self.severity in ("warning", "error")
 
 
 class Progress(Struct, frozen=True):
