@@ -90,6 +90,9 @@ class Backlog:
         return work
 
     def reweigh(self) -> None:
+        """After the cache has supplied listings. A file that has nothing more need not be looked at."""
+        self._unplanned = {file for file in self._unplanned if not file.size or _growth(file)}
+        self._stack = [work for work in self._stack if work.planned or work.file in self._unplanned]
         for work in self._stack:
             if not work.planned:
                 work.weight = _growth(work.file)

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 from functools import partial
-from hashlib import blake2b
 from typing import TYPE_CHECKING
 
-from msgspec import Struct, msgpack
+from msgspec import Struct
 from msgspec.structs import replace
 
 from .catalog import EARLIER_TURNS, LATER_TURNS, Catalog, Entry
@@ -45,7 +44,7 @@ class Judging:
         self._reading = reading
         self._filtering = filtering
         self._examiner = examiner
-        self._options = examiner.options.fingerprint()
+        self._options = int(examiner.options.fingerprint(), 16)
         self._queue: dict[Entry, int] = {}
         self._urgent: dict[Entry, None] = {}
         self._under_way: set[Entry] = set()
@@ -131,9 +130,9 @@ class Judging:
         return judged[::-1]
 
     def _basis(self, entry: Entry) -> int:
+        """Tuples of whole numbers hash the same in every process."""
         stamps = [turn.stamp for turn in self._catalog.around(entry)] if entry.turn else [entry.stamp]
-        facts = msgpack.encode((self._options, stamps, entry.silent_ns))
-        return int.from_bytes(blake2b(facts, digest_size=7).digest())
+        return hash((self._options, entry.silent_ns or 0, *stamps))
 
     def _is_judged(self, entry: Entry) -> bool:
         basis = self._basis(entry)
@@ -145,7 +144,8 @@ class Judging:
         if (recalled.summary.status == "incomplete") and self._examiner.following:
             return False
         del self.recalled[entry.id]
-        entry.first_file = next(file for file, _ in entry.parts if file.token == recalled.first_token)
+        if entry.first_file.token != recalled.first_token:
+            entry.first_file = next(file for file, _ in entry.parts if file.token == recalled.first_token)
         entry.basis, entry.indexed = basis, recalled.indexed
         self._adopt(entry, recalled.summary)
         return True

@@ -3,7 +3,6 @@
 import os
 import time
 from functools import partial
-from hashlib import blake2b
 
 from ..loaders.listing.otlp_lines import is_otlp_lines, whole_lines_end
 from ..loaders.listing.parts import Flaw, Listing
@@ -20,6 +19,8 @@ from .sources import Sources
 from .workers import Task
 
 _MOST_READERS = 32
+_COPIED_AT_ONCE_BYTES = 4 << 20
+_CLOCK_TICK_NS = 3 * 10**9  # of the coarsest file system
 
 
 class Reading:
@@ -79,9 +80,10 @@ class Reading:
         """The cache has supplied the file's listing, but for the lines that go through the spool."""
         for start, end in file.unusual:
             self.backlog.add_lines(file, start, end, None)
-        file.unusual = ()
+        file.unusual, file.finished = (), file.size == file.seen.size and self._sources.is_final(file.seen)
         self.last_arrival_ns = max(self.last_arrival_ns or 0, file.modified_ns)
-        self.troubled.add(file)
+        if file.flaws:
+            self.troubled.add(file)
         if self._sources.follow:
             self._keeping.keep(file, 0, file.size, now=False)
 
@@ -147,7 +149,7 @@ class Reading:
 
     def _plan_from(self, descriptor: int, status: os.stat_result, file: SourceFile, arrived_ns: int | None) -> None:
         size, final = status.st_size, self._sources.is_final(file.seen)
-        if size < file.size or mark(descriptor, file.size) != file.mark:
+        if size < file.size or (file.size and mark(descriptor, file.size) != file.mark):
             self._lose(file)
             file = self._add(self.tail.renew(file.seen))
         if (size == file.size and final == file.finished) or (file.layout == "rejected" and size < 2 * file.size):
@@ -159,6 +161,7 @@ class Reading:
             file.layout, file.is_trace, file.size, file.flaws = "lines", True, 0, None
         start = file.size
         file.rejection, file.finished, file.seen_size, file.modified_ns = None, final, size, status.st_mtime_ns
+        file.settled_ns = status.st_ctime_ns if time.time_ns() - status.st_ctime_ns > _CLOCK_TICK_NS else -1
         file.size = whole_lines_end(descriptor, start, size) if file.layout == "lines" else size
         file.mark = mark(descriptor, file.size)
         if not file.token or file.layout != "lines":
@@ -231,7 +234,7 @@ class Reading:
         elif work.lines is None:
             self.troubled.add(file)
         if work.lines and listing.parts and self._is_at_risk(file):
-            self._keeping.keep(file, *work.lines, now=here)
+            self._keeping.keep(file, *work.lines, now=here and work.weight <= _COPIED_AT_ONCE_BYTES)
 
     def _failed(self, work: Work, stretch: Stretch, error: Exception) -> None:
         file = work.file
@@ -277,5 +280,4 @@ def _has_grown(work: Work) -> bool:
 
 
 def _token(file: SourceFile, status: os.stat_result) -> int:
-    facts = (file.seen.identity, status.st_mtime_ns, file.size, file.mark, file.finished)
-    return int.from_bytes(blake2b(repr(facts).encode(), digest_size=7).digest())
+    return abs(hash((file.seen.identity, status.st_mtime_ns, file.size, file.mark, file.finished))) >> 1

@@ -26,6 +26,7 @@ class SourceFile(Struct, eq=False):
     mark: int = 0  # of those bytes
     seen_size: int = 0  # its size and time at that moment
     modified_ns: int = 0
+    settled_ns: int = -1  # its change time then, if that was so long before that any later write moves it
     has_gaps: bool = False  # some of it could not be read
     finished: bool = False  # read as a file that will not grow
     unlisted: int = 0  # stretches that are waiting or under way

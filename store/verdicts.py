@@ -8,7 +8,8 @@ from ..analysis.diagnosis import Diagnosis
 from ..analysis.options import Options
 from .catalog import EARLIER_TURNS, LATER_TURNS
 from .examination import Examiner, Turn, Verdict
-from .index.rows import rows_of, spool_rows
+from .index.row_making import rows_of
+from .index.rows import spool_rows
 from .loading import Loaded, load, masked, summarise
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from msgspec import Struct, msgpack
 
@@ -20,6 +21,7 @@ from .tables import RowSources, SavedTables, write_tables
 
 # Below this share of runs, analysing them again for a query is cheaper than rewriting the tables.
 _WORTH_REWRITING = 0.05
+_RUNS_A_WRITE = 256
 
 
 class _SavedFile(Struct, array_like=True, gc=False):
@@ -28,6 +30,7 @@ class _SavedFile(Struct, array_like=True, gc=False):
     size: int
     seen_size: int
     modified_ns: int
+    settled_ns: int
     mark: int
     latest_ns: int
     unusual: tuple[tuple[int, int], ...]
@@ -109,13 +112,14 @@ class Saving:
             self._cache.write(self._encoded(), self.tables and self.tables.folder, superseded and superseded.folder)
 
     def _encoded(self) -> Iterator[bytes]:
-        """A `_Saved`, a run at a time, since the whole would double our memory."""
+        """A `_Saved`, a few runs at a time, since the whole would double our memory."""
         files = [file for file in self._reading.files.values() if _is_resumable(file)]
         resumable, entries = set(files), self._catalog.entries.values()
         yield _THREE_ITEMS + msgpack.encode([_saved_file(file) for file in files]) + msgpack.encode(self.tables)
         yield _MANY_ITEMS + len(entries).to_bytes(4)
-        for entry in entries:
-            yield msgpack.encode(self._saved_run(entry, resumable))
+        runs = (msgpack.encode(self._saved_run(entry, resumable)) for entry in entries)
+        while piece := b"".join(islice(runs, _RUNS_A_WRITE)):
+            yield piece
 
     def _tables_written(self, fresh: dict[Entry, RowsPlace], result: SavedTables | Exception) -> None:
         self.under_way = False
@@ -129,20 +133,22 @@ class Saving:
         self.save_catalog(superseded)
 
     def _saved_run(self, entry: Entry, resumable: set[SourceFile]) -> _SavedRun:
-        parts = [(file.token, _in_place(file, locators)) for file, locators in entry.parts if file in resumable]
+        parts = [
+            (file.token, kept)
+            for file, locators in entry.parts
+            if file in resumable and (kept := _in_place(locators) if file.unusual else locators)
+        ]
         analysis, summary = self._judging.recalled.get(entry.id), entry.summary
         if entry.basis is not None and summary and summary.status != "running" and not summary.failure:
             analysis = Recalled(entry.basis, summary, entry.first_file.token, entry.indexed)
-        return _SavedRun(entry.id, entry.outline, [part for part in parts if part[1]], analysis)
+        return _SavedRun(entry.id, entry.outline, parts, analysis)
 
 
 def _is_resumable(file: SourceFile) -> bool:
     return file.layout == "lines" and not file.gone and not file.unlisted and not file.has_gaps
 
 
-def _in_place(file: SourceFile, locators: bytes) -> bytes:
-    if not file.unusual:
-        return locators
+def _in_place(locators: bytes) -> bytes:
     return b"".join(LOCATOR.pack(*found) for found in LOCATOR.iter_unpack(locators) if found[0] != Kind.SPOOLED)
 
 
@@ -154,6 +160,7 @@ def _saved_file(file: SourceFile) -> _SavedFile:
         file.size,
         file.seen_size,
         file.modified_ns,
+        file.settled_ns,
         file.mark,
         file.latest_ns,
         tuple(lines for lines in file.unusual if lines[0] < file.size),
@@ -168,6 +175,8 @@ def _still_holds(old: _SavedFile, file: SourceFile) -> bool:
     seen = file.seen
     if file.size or seen.size < old.seen_size or (seen.size == old.seen_size and seen.modified_ns != old.modified_ns):
         return False
+    if seen.changed_ns == old.settled_ns and seen.size == old.seen_size:
+        return True
     try:
         with opened(seen.path) as descriptor:
             return mark(descriptor, old.size) == old.mark
@@ -177,7 +186,7 @@ def _still_holds(old: _SavedFile, file: SourceFile) -> bool:
 
 def _resumed(old: _SavedFile, file: SourceFile) -> SourceFile:
     file.layout, file.is_trace, file.token = "lines", True, old.token
-    file.size, file.seen_size, file.mark = old.size, old.seen_size, old.mark
+    file.size, file.seen_size, file.mark, file.settled_ns = old.size, old.seen_size, old.mark, old.settled_ns
     file.modified_ns, file.latest_ns, file.unusual = old.modified_ns, old.latest_ns, old.unusual
     file.flaws, file.excess_flaws, file.lines = dict(old.flaws) or None, old.excess_flaws, LineCounter(old.lines)
     return file

@@ -1,15 +1,18 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 from stores import CACHED, facts, looping, opened, order, read
+from terminal import COMMAND
 
 from agentsight_tui.analysis import diagnosis
 from agentsight_tui.analysis.options import Options
 from agentsight_tui.analysis.settings import AnalysisSettings
+from agentsight_tui.store import reading
 from agentsight_tui.store.index import cache as cache_module
 from agentsight_tui.store.index import tables as tables_module
 from agentsight_tui.store.settings import StoreSettings
@@ -111,6 +114,29 @@ def test_an_edit_that_keeps_the_size_invalidates_that_file_alone(traces, analyse
     analysed.clear()
     read(traces, settings=CACHED)
     assert analysed == ["Where is order 9?"]
+
+
+def test_a_file_that_was_long_untouched_is_not_opened_again_unless_it_was_written_to(traces, analysed, monkeypatch):
+    monkeypatch.setattr(reading, "_CLOCK_TICK_NS", -(10**9))
+    read(traces, settings=CACHED)
+    path, paths, real = traces / "b.jsonl", [], os.open
+    monkeypatch.setattr(os, "open", lambda name, *rest, **named: paths.append(name) or real(name, *rest, **named))
+    read(traces, settings=CACHED)
+    assert str(path) not in paths
+
+    before = path.stat()
+    while path.stat().st_ctime_ns == before.st_ctime_ns:
+        path.write_text(path.read_text().replace("order 3", "order 9"))
+    os.utime(path, ns=(before.st_mtime_ns,) * 2)
+    analysed.clear()
+    read(traces, settings=CACHED)
+    assert analysed == ["Where is order 9?"]
+
+
+def test_what_another_process_cached_holds_in_this_one(traces, tmp_path, analysed):
+    (tmp_path / "settings.toml").write_text("[store]\nsmall_megabytes = 0\n")
+    subprocess.run([COMMAND, "check", traces, "--config", tmp_path / "settings.toml"], capture_output=True)
+    assert (read(traces, settings=CACHED).flagged, analysed) == (1, [])
 
 
 def test_a_removed_file_takes_its_runs_with_it(traces):
