@@ -28,6 +28,7 @@ _RANDOM_ID = (
     r"|(?:req|request|trace|call|toolu|chatcmpl|resp|msg|run)[-_](?=[A-Za-z]*\d)[A-Za-z0-9]{6,64}"
 )
 _TIMING = r"(?:(?<=in )|(?<=took )|(?<=after )|(?<=time: ))\d+(?:\.\d+ ?(?:s|secs?|seconds)| ?ms|\.\d+ ?ms)"
+_MINUTES_AND_SECONDS = re.compile(r":\d\d:\d\d")  # far quicker to look for than a whole clock
 _CLOCKS = re.compile(rf"(?<![0-9A-Za-z])(?:{_CLOCK})(?![0-9A-Za-z])")
 _NOISE = re.compile(rf"(?<![0-9A-Za-z])(?:{_CLOCK}|{_RANDOM_ID}|{_TIMING})(?![0-9A-Za-z])")
 
@@ -54,7 +55,8 @@ def is_volatile(field: str) -> bool:
 
 def _masked(value: Json, noise: re.Pattern[str]) -> Json:
     if isinstance(value, str):
-        return noise.sub(IGNORED, value) if len(value) >= 7 else value
+        may_have_noise = len(value) >= 7 and (noise is _NOISE or _MINUTES_AND_SECONDS.search(value))
+        return noise.sub(IGNORED, value) if may_have_noise else value
     if isinstance(value, dict):
         return {
             key: IGNORED if is_volatile(key) and not isinstance(item, (dict, list)) else _masked(item, noise)

@@ -37,7 +37,7 @@ class Spool(Struct, frozen=True):
         return offset, len(packed)
 
     def read(self, offset: int, length: int) -> bytes:
-        return _zstd().decompress(os.pread(self.descriptor, length, offset))
+        return _unpack(os.pread(self.descriptor, length, offset))
 
 
 class Slot(Struct, frozen=True, array_like=True, gc=False):
@@ -67,7 +67,7 @@ class Ring(Struct):
     def read(self, slot: Slot) -> bytes | None:
         """None if the slot has been overwritten."""
         packed = os.pread(self.descriptor, slot.length, slot.offset)
-        return _zstd().decompress(packed) if zlib.crc32(packed) == slot.checksum else None
+        return _unpack(packed) if zlib.crc32(packed) == slot.checksum else None
 
 
 @contextmanager
@@ -85,6 +85,10 @@ def _write_all(descriptor: int, data: bytes, offset: int) -> None:
 def _pack(data: bytes) -> bytes:
     compressor = _compressor()
     return compressor.compress(data, compressor.FLUSH_FRAME)
+
+
+def _unpack(frame: bytes) -> bytes:
+    return _zstd().ZstdDecompressor().decompress(frame)
 
 
 @cache

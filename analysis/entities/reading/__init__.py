@@ -19,9 +19,12 @@ _ODD_FORM = lazy(f"[{''.join(map(chr, _PLAIN_FORMS))}]")
 _WORDS = lazy(r"[a-zà-ÿ]+")
 _HAN = lazy("[一-鿿]")
 _HAS_DIGIT = lazy(r"\d")
-_MAY_HOLD_VALUE = lazy(rf"[\d@:]|www|(?i:\b(?:{'|'.join(sorted(numerals.NUMBER_WORDS))}|noon|midnight))")
+_ASCII_LETTERS = bytes(code if chr(code).islower() else 32 for code in bytes(range(256)).lower())
+_VALUE_WORDS = numerals.NUMBER_WORDS | {"noon", "midnight"}
+_MONTH_WORDS = frozenset(moments.MONTHS)
+_LONGEST_CURRENCY = len("USD -")
 _MAY_HOLD_DATE = lazy(r"\d(?:[-/.]\d\d?[-/.]\d|\d\d\d-[01])")
-_MAY_HOLD_CLOCK = lazy(r"[:h点时](?:(?<=\d[:h])\d\d|(?<=[点时]))")  # it starts at the rarest character
+_MAY_HOLD_CLOCK = lazy(r"[\d点时](?:[:h]\d\d| ?(?:[ap]\.?m\b|uhr|o['’]clock)|(?<=[点时]))")
 _TOKEN = lazy(rf"(?=[\d#+(.$€£¥₹₩₽]|(?<![A-Za-z_])[A-Za-z_]++[-$ ]?[\dA-Z])(?:(?P<code>{literals.CODE})|{NUMBER})")
 _NUMBER = lazy(NUMBER)
 _RANGE_WORDS = frozenset(("-", "–", "~", " - ", " – ", " to ", " and ", " or ", "到", "至", " bis "))
@@ -46,8 +49,6 @@ def entities_in(text: str) -> frozenset[str]:
 
 def read_data(text: str) -> list[Entity]:
     """Every value in a text that a model was given, but for names, in no particular order."""
-    if text.isascii() and not _MAY_HOLD_VALUE().search(text):
-        return []
     scan = _Scan(text)
     scan.read(is_prose=False)
     return scan.found
@@ -65,11 +66,13 @@ class _Scan:
             self._take(literals.addresses(self.rest), blank=is_prose)
         if "[" in self.rest:
             self._take(literals.placeholders(self.rest))
-        words = set(_WORDS().findall(self.rest.lower()))
+        words = _words_in(self.rest)
         is_chinese = not self.rest.isascii() and _HAN().search(self.rest) is not None
-        is_english = not words.isdisjoint(_ENGLISH_WORDS)
         has_digits = _HAS_DIGIT().search(self.rest) is not None
-        if is_prose and is_english and not moments.MONTHS.keys().isdisjoint(words):
+        if not (is_prose or has_digits or is_chinese) and words.isdisjoint(_VALUE_WORDS):
+            return
+        is_english = not words.isdisjoint(_ENGLISH_WORDS)
+        if is_prose and is_english and not words.isdisjoint(_MONTH_WORDS):
             self.rest = without_list_numbers(self.rest)
         self._read_moments(words, is_chinese=is_chinese, has_digits=has_digits)
         if has_digits:
@@ -91,21 +94,25 @@ class _Scan:
         dates: list[Entity] = []
         if has_digits and _MAY_HOLD_DATE().search(lowered):
             dates += moments.numeric_dates(self.rest)
-        if has_digits and not moments.MONTHS.keys().isdisjoint(words):
+        if has_digits and not words.isdisjoint(_MONTH_WORDS):
             dates += moments.named_dates(self.rest, lowered)
         if has_digits and not words.isdisjoint(moments.BEFORE_A_GERMAN_DATE):
             dates += moments.german_short_dates(self.rest)
         if is_chinese and "月" in lowered:
             dates += moments.chinese_dates(self.rest)
-        if not words.isdisjoint(moments.CLOCK_WORDS) or _MAY_HOLD_CLOCK().search(lowered):
+        if _MAY_HOLD_CLOCK().search(lowered) or "noon" in words or "midnight" in words:
             dates += moments.clocks(self.rest, lowered)
         if dates:
             self._take(sorted(dates, key=attrgetter("start")))
 
     def _tokens(self, decimal_comma: bool) -> Iterator[Entity]:
         text, position = self.rest, 0
-        search = _TOKEN().search
-        while match := search(text, position):
+        search, next_digit = _TOKEN().search, _HAS_DIGIT().search
+        while digit := next_digit(text, position):
+            # Each token has a digit in its first word, or just after a currency, so the words before need no look.
+            start = text.rfind(" ", position, max(position, digit.start() - _LONGEST_CURRENCY))
+            if (match := search(text, max(start, position))) is None:
+                return
             if match["code"]:
                 number = _NUMBER().match(text, match.start()) if literals.is_number_with_suffix(match) else None
                 if number is None:
@@ -132,6 +139,12 @@ class _Scan:
                 pieces += self.rest[position : entity.start], BLANK * len(entity.text)
                 position = entity.end
         self.rest = "".join(pieces) + self.rest[position:]
+
+
+def _words_in(text: str) -> set[str]:
+    if text.isascii():  # several times quicker
+        return set(text.encode().translate(_ASCII_LETTERS).decode().split())
+    return set(_WORDS().findall(text.lower()))
 
 
 def _is_list(text: str, match: re.Match[str]) -> bool:

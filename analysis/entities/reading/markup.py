@@ -28,10 +28,11 @@ _ANYWHERE = (
     r"U\+[\dA-F]{4,6}|\b24/7\b|\b\d\d\d0'?s\b",  # a code point, and figures of speech
     r"\b100% (?:sure|certain|happy|confident|right|agree|understand)",
 )
-# Each of those starts at a sign or a digit, or at a word before a number. Most places fail this one cheap test.
-_MAY_START = r"(?=[^A-Za-z ,.]|U\+|(?<![A-Za-z])[A-Za-z]++ (?:[~\d]|of \d))"
+# Each of those starts at a sign or a digit, or at a word before a number. Other words are passed over in one go.
+_PLAIN_WORDS = r"(?:[A-Za-z]++[ ,.]++(?!~?\d|of \d))++"
 _NUMBERING = lazy(
-    rf"^(?P<marks>[ \t>#*|(（-]*+)(?:{'|'.join(_AT_LINE_START)})|{_MAY_START}(?:{'|'.join(_ANYWHERE)})",
+    rf"^(?P<marks>[ \t>#*|(（-]*+)(?:{'|'.join(_AT_LINE_START)})|(?P<plain>{_PLAIN_WORDS})"
+    rf"|(?=[^A-Za-z ,.]|U\+|(?<![A-Za-z])[A-Za-z]++ [~\do])(?:{'|'.join(_ANYWHERE)})",
     re.MULTILINE,
 )
 _LIST_NUMBER = lazy(r"^([ \t>#*]*+)\d\d?\.(?= [A-Za-z]++(?!\.? \d{4}))", re.MULTILINE)
@@ -46,7 +47,7 @@ def without_code(text: str) -> str:
 
 
 def without_numbering(text: str) -> str:
-    return _NUMBERING().sub(lambda match: (match["marks"] or "").ljust(len(match[0]), BLANK), text)
+    return _NUMBERING().sub(lambda match: match["plain"] or (match["marks"] or "").ljust(len(match[0]), BLANK), text)
 
 
 def without_list_numbers(text: str) -> str:

@@ -97,7 +97,6 @@ _BARE_DAY = lazy(
     rf"|(?<= )(?:{'|'.join(names.split()[0].title() for names in _MONTH_NAMES)})\b"
 )
 _ISO_DURATION = lazy(r"P(?:(\d{1,4})D)?(?:T(?:(\d{1,4})H)?(?:(\d{1,4})M)?(?:(\d{1,6})S)?)?")
-CLOCK_WORDS = frozenset(("am", "pm", "m", "uhr", "clock", "noon", "midnight"))
 
 
 def numeric_dates(text: str) -> Iterator[Day]:
