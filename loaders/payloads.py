@@ -8,7 +8,9 @@ from .values import NESTING, Json, decode, encode
 Scalar = bool | int | float | str | None
 
 
-_NESTED = re.compile(r"""["'](?:\s|\\++[nrt])*+(?:[\[{]|\\++u00[57][bB])""")
+# A bracket that may open the text of a string. Brackets are rarer than quotes, so the search starts from them.
+_MAY_BE_NESTED = re.compile(r"""[\[{](?:(?<=["'].)|(?<=["'\snrt]\s.)|(?<=\\[nrt].))""").search
+_OPENS_A_REPR = re.compile(r"[\[{ ]*+'").match
 _LITERAL = re.compile(r"null|true|false|None|True|False|-?\d[\d.eE+-]*")
 _PLAIN_STRING = r"""(?:'[^'"\\\x00-\x1f]*+'|"[^'"\\\x00-\x1f]*+")"""
 _REPR_TOKEN = re.compile(
@@ -31,15 +33,16 @@ def opens_a_container(text: str) -> bool:
 
 def parse(text: str) -> Json:
     """The value that the text spells, or the text itself if it spells none."""
-    if opens_a_container(text):
-        if not text.rstrip().endswith(("]", "}")):
+    bare = text.strip()
+    if bare.startswith(("[", "{")):
+        if bare[-1] not in "]}":
             return text
-        if not text.lstrip("[{ ").startswith("'"):
+        if not _OPENS_A_REPR(text):
             try:
                 return decode(text)
             except ValueError:
                 pass
-    elif not (text.startswith('"') and text.endswith('"')) and not _is_literal(text):
+    elif not (text.startswith('"') and text.endswith('"')) and not (len(text) < 40 and _LITERAL.fullmatch(bare)):
         return text
     try:
         return decode(_repr_as_json(text))
@@ -50,7 +53,7 @@ def parse(text: str) -> Json:
 def parse_fully(text: str) -> Json:
     """As `parse`, with every list or object that is held in a string taken out of it."""
     value = parse(text)
-    return expand(value) if value is not text and _NESTED.search(text) else value
+    return expand(value) if value is not text and (_MAY_BE_NESTED(text) or "\\u00" in text) else value
 
 
 def parse_start(text: str) -> Json:
@@ -111,10 +114,6 @@ def _unescape_one(match: re.Match[str]) -> str:
     if escape[1] == "u":
         return bytes.fromhex(escape.replace("\\u", "")).decode("utf-16-be", "replace")
     return chr(int(escape[2:], 16)).encode(errors="replace").decode()
-
-
-def _is_literal(text: str) -> bool:
-    return len(text) < 40 and _LITERAL.fullmatch(text.strip()) is not None
 
 
 def _repr_as_json(text: str) -> str:

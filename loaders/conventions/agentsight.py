@@ -79,7 +79,7 @@ def _harness(span: Span, _chat: ChatReader) -> HarnessAct:
 def _role(span: Span) -> SpanRole | None:
     if ACTION in span.attributes:
         return "harness"
-    return "tool" if any(event.name == RAW_EVENT for event in span.events) else "plumbing"
+    return "tool" if span.events and any(event.name == RAW_EVENT for event in span.events) else "plumbing"
 
 
 CONVENTION = Convention(

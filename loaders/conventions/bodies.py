@@ -53,7 +53,7 @@ def _request(sent: Json, system: Json, chat: ChatReader) -> Request | None:
     request = chat.request(history)
     if request is None and (texts := [text for text in as_list(history) if isinstance(text, str)]):
         request = Request([chat.text("user", "\n".join(texts))])
-    if request and not any(message.role == "system" for message in request.messages[:1]):
+    if request and not request.has_system:
         return Request(chat.system(system) + request.messages, request.whole)
     return request
 

@@ -48,14 +48,15 @@ def read_sampling(values: dict[str, Json], prefix: str = "") -> dict[str, Json] 
 
 
 def read_finish(reasons: Json) -> Finish | None:
-    reasons = parse_if_text(reasons)
+    if isinstance(reasons, str) and reasons not in _FINISHES:
+        reasons = parse(reasons)
     reason = reasons[-1] if isinstance(reasons, list) and reasons else reasons
-    return _FINISHES.get(as_text(reason).lower().replace("-", "_"))
+    return _FINISHES.get(reason.lower().replace("-", "_")) if isinstance(reason, str) else None
 
 
 def read_count(tokens: Json) -> int | None:
     """None for a count that no call could have."""
-    count = as_int(tokens)
+    count = tokens if tokens is None or type(tokens) is int else as_int(tokens)
     return count if count is not None and 0 <= count < _MOST_TOKENS else None
 
 
@@ -75,7 +76,7 @@ def read_tools(definitions: Json, chat: ChatReader) -> tuple[ToolDefinition, ...
     if definitions is None:
         return None
     text = as_text(definitions)
-    return chat.once(("tools", text), lambda: _read_tools(text))
+    return chat.once(("tools", text), _read_tools, text)
 
 
 @lru_cache(maxsize=16)  # a service's runs share a catalog

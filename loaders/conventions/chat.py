@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 import msgspec
 
@@ -13,6 +13,7 @@ from .parts import Parts
 from .reprs import read_object
 
 T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
 
 # Frameworks that make the model reply by calling a tool.
 REPLY_TOOLS = frozenset({"final_answer", "final_result"})
@@ -34,6 +35,10 @@ class Request(msgspec.Struct, frozen=True):
     messages: list[Message]
     whole: bool = True
 
+    @property
+    def has_system(self) -> bool:
+        return bool(self.messages) and self.messages[0].role == "system"
+
 
 class ChatReader:
     def __init__(self) -> None:
@@ -44,14 +49,14 @@ class ChatReader:
         self._messages: dict[Hashable, Message] = {}
         self._reply_calls: set[str | None] = set()
 
-    def once(self, key: Hashable, read: Callable[[], T]) -> T:
-        if key not in self._known:
-            self._known[key] = read()
-        return self._known[key]
+    def once(self, key: Hashable, read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        if (known := self._known.get(key)) is None:
+            known = self._known[key] = read(*arguments)
+        return known
 
     def object(self, text: Json) -> dict[str, Json]:
         """An object that many spans repeat."""
-        return self.once(("object", as_text(text)), lambda: as_dict(parse_if_text(text)))
+        return as_dict(self.once(("object", as_text(text)), parse_if_text, text))
 
     def request(self, value: Json) -> Request | None:
         """A list of messages, or JSON text of one, which the recorder may have cut off."""
@@ -62,7 +67,7 @@ class ChatReader:
                 return self._unusual_request(value)
             messages: list[Message] = []
             for item in map(bytes, items):
-                messages += self.once(item, lambda item=item: self.messages(decode(item)))
+                messages += self.once(item, self._from_json, item)
             return Request(messages) if messages or not items else None
         messages = self.messages(value)
         return Request(messages) if messages else None
@@ -77,25 +82,35 @@ class ChatReader:
 
     def messages(self, value: Json, role: Role | None = None) -> list[Message]:
         """One vendor's message, or lists of them. What has no role is no message."""
+        if isinstance(value, dict):
+            return self._from_parts(Parts(value, role))
         if isinstance(value, list):
-            return [message for item in value for message in self.messages(item, role)]
+            messages: list[Message] = []
+            for item in value:
+                messages += self.messages(item, role)
+            return messages
         if isinstance(value, str) and value.startswith("role="):  # the repr of a Pydantic model
             value = {key: _literal(text) for key, text in reversed(_REPR_FIELD.findall(value))}
-        elif isinstance(value, str):
-            value = read_object(value)
-        if not isinstance(value, dict):
-            return []
-        parts = Parts(value, role)
+        fields = read_object(value)
+        return self.messages(fields, role) if isinstance(fields, dict) else []
+
+    def _from_json(self, text: bytes) -> list[Message]:
+        return self.messages(decode(text))
+
+    def _from_parts(self, parts: Parts) -> list[Message]:
         if parts.role is None:
             return []
-        messages = [self.intern(result) for result in parts.results if result.call_id not in self._reply_calls]
-        text, reasoning = "\n".join(filter(None, parts.texts)), "\n".join(filter(None, parts.reasoning))
+        results = parts.results and [
+            self.intern(each) for each in parts.results if each.call_id not in self._reply_calls
+        ]
+        text = "\n".join(parts.texts)
         if parts.requests or parts.role == "assistant":
+            reasoning = "\n".join(parts.reasoning)
             spoken = self.assistant(text, reasoning, parts.requests)
             if parts.hosted:
                 self.informed.add(spoken)
-            return [spoken, *messages] if text or reasoning or parts.requests or not messages else messages
-        return [*messages, self.text("user" if parts.role == "tool" else parts.role, text)] if text else messages
+            return [spoken, *results] if text or reasoning or parts.requests or not results else results
+        return [*results, self.text("user" if parts.role == "tool" else parts.role, text)] if text else results
 
     def output(self, value: Json) -> Message | None:
         """A model's output, which some APIs give as several items."""
@@ -123,7 +138,7 @@ class ChatReader:
         """System instructions: text, a list of parts, or whole messages."""
         if not value:
             return []
-        return self.once(("system", as_text(value)), lambda: self._system(value))
+        return self.once(("system", as_text(value)), self._system, value)
 
     def _system(self, value: Json) -> list[Message]:
         parsed = parse(value) if isinstance(value, str) else value
@@ -144,13 +159,17 @@ class ChatReader:
             arguments = requests[0].arguments
             answer = first(as_dict(arguments), "answer", "response") if len(as_dict(arguments)) == 1 else None
             return self.intern(Message("assistant", as_text(answer or arguments), reasoning or text))
-        self.requested.update(request.name for request in requests)
+        for request in requests:
+            self.requested.add(request.name)
         if "Final Answer:" in text and not requests and (mark := _FINAL_ANSWER.search(text)):
             text, reasoning = text[mark.end() :], reasoning or text[: mark.start()].strip()
         return self.intern(Message("assistant", text, reasoning, tuple(requests)))
 
     def intern(self, message: Message) -> Message:
         """Reasoning is left out of the comparison, as the history often drops it."""
-        requests = [(r.call_id, r.name, encode(r.arguments, sort_keys=True)) for r in message.requests]
-        content = message.text if message.text or requests else (message.reasoning,)
-        return self._messages.setdefault((message.role, content, message.call_id, *requests), message)
+        key: list[Hashable] = [message.role, message.text, message.call_id]
+        if not (message.text or message.requests):
+            key.append(message.reasoning)
+        for request in message.requests:
+            key += request.call_id, request.name, encode(request.arguments, sort_keys=True)
+        return self._messages.setdefault(tuple(key), message)

@@ -42,8 +42,8 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
     request = chat.request(first(attributes, "gen_ai.input.messages", "gen_ai.prompt"))
     if request is None:
         request = genai_events.request(span, chat)
-    if request and not any(message.role == "system" for message in request.messages[:1]):
-        request = Request(chat.system(attributes.get("gen_ai.system_instructions")) + request.messages, request.whole)
+    if request and (instructions := attributes.get("gen_ai.system_instructions")) and not request.has_system:
+        request = Request(chat.system(instructions) + request.messages, request.whole)
     outputs = parse_if_text(first(attributes, "gen_ai.output.messages", "gen_ai.completion"))
     choice = genai_events.choice(span) or as_dict((as_list(outputs) or [None])[-1])
     return ModelCall(
@@ -82,14 +82,14 @@ _USAGE = (
     ),
     _usage_keys("reasoning.output_tokens", "reasoning_tokens", "details.reasoning_tokens"),
 )
-_USAGE_PLACES = {key: (place, rank) for place, keys in enumerate(_USAGE) for rank, key in enumerate(keys)}
+_USAGE_PLACES = {key: place for place, keys in enumerate(_USAGE) for key in keys}
 
 
 def _usage(attributes: dict[str, Json]) -> Usage | None:
     counts: list[Json] = [None] * len(_USAGE)
-    for key in sorted(_USAGE_PLACES.keys() & attributes.keys(), key=_USAGE_PLACES.__getitem__, reverse=True):
-        if attributes[key] is not None:
-            counts[_USAGE_PLACES[key][0]] = attributes[key]
+    for key in filter(attributes.__contains__, _USAGE_PLACES):
+        if counts[place := _USAGE_PLACES[key]] is None:
+            counts[place] = attributes[key]
     return read_usage(*counts)
 
 
@@ -109,7 +109,7 @@ def _tool(span: Span, chat: ChatReader) -> ToolCall:
 
 def own_definition(span: Span, *keys: str) -> ToolDefinition | None:
     """What a tool's span says of the tool, under the keys for its name, its description and its parameters."""
-    name, description, parameters = (span.attributes.get(key) for key in keys)
+    name, description, parameters = map(span.attributes.get, keys)
     return read_tool({"name": name, "description": description, "parameters": parameters}) if parameters else None
 
 

@@ -28,7 +28,7 @@ def request(span: Span, chat: ChatReader) -> Request | None:
             fields = _fields(event)
             if ("content" in fields or "tool_calls" in fields) and fields.get("content") != _HIDDEN:
                 key = (role, as_text(fields))
-                messages += chat.once(key, lambda role=role, fields=fields: _messages(role, fields, chat))
+                messages += chat.once(key, _messages, role, fields, chat)
     return Request(messages, whole=not span.dropped_events) if messages else None
 
 

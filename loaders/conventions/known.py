@@ -49,8 +49,9 @@ _LONGEST_PREFIX = max(len(prefix) for convention in CONVENTIONS for prefix in co
 
 
 @lru_cache(maxsize=1024)
-def _possible(words: tuple[str, ...]) -> tuple[Convention, ...]:
+def _possible(lines: str) -> tuple[Convention, ...]:
     """An instrumentation writes the same few sets of keys over and over."""
+    words = lines.split("\n")
     return tuple(c for c in CONVENTIONS if any(word.startswith(c.prefixes) for word in words))
 
 
@@ -61,8 +62,10 @@ def read(span: Span, chat: ChatReader, inside: str | None) -> tuple[SpanRole, Re
     """
     role: SpanRole = "plumbing"
     spoken: list[Convention] = []
-    words = (span.name[:_LONGEST_PREFIX], *span.attributes, *{event.name for event in span.events})
-    for convention in _possible(words) if len(words) < MOST_KEYS_CACHED else CONVENTIONS:
+    words = [span.name[:_LONGEST_PREFIX], *span.attributes]
+    if span.events:
+        words += {event.name for event in span.events}
+    for convention in _possible("\n".join(words)) if len(words) < MOST_KEYS_CACHED else CONVENTIONS:
         verdict = convention.role(span)
         if verdict is not None or convention is genai.CONVENTION:
             spoken.append(convention)
@@ -74,7 +77,8 @@ def read(span: Span, chat: ChatReader, inside: str | None) -> tuple[SpanRole, Re
             role = verdict
         elif span.name in chat.requested and span.name != inside:
             role = "tool"
-    readings = [reader(span, chat) for convention in spoken if (reader := convention.readers.get(role))]
-    for other in readings[1:]:
-        fill(readings[0], other)
-    return role, readings[0] if readings else None
+    reading: Reading | None = None
+    for convention in spoken:
+        if reader := convention.readers.get(role):
+            reading = fill(reading, reader(span, chat)) if reading else reader(span, chat)
+    return role, reading

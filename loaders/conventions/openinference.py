@@ -12,20 +12,21 @@ from .bodies import read_bodies
 from .call_details import read_finish, read_sampling, read_tools, read_usage
 from .chat import ChatReader, Request
 from .genai import read_document
-from .indexed import Item, indexed, indexed_messages, indexed_request, whole_items
+from .indexed import Item, indexed, indexed_messages, indexed_request
 from .readings import AgentCall, Convention, ModelCall, Retrieval, ToolCall
 
 _KINDS: dict[str, SpanRole] = {"LLM": "model", "TOOL": "tool", "AGENT": "agent", "RETRIEVER": "retrieval"}
 _TOKENS = (
-    "prompt",
-    "completion",
-    "prompt_details.cache_read",
-    "prompt_details.cache_write",
-    "completion_details.reasoning",
+    "llm.token_count.prompt",
+    "llm.token_count.completion",
+    "llm.token_count.prompt_details.cache_read",
+    "llm.token_count.prompt_details.cache_write",
+    "llm.token_count.completion_details.reasoning",
 )
 _RESPONSE_ID = re.compile(r'"id": ?"((?:chatcmpl-|resp_|msg_)[^"]+)"')
 _MARKED_FAILED = re.compile(r'"is_error": ?true')
 _HAND_OFF = "handoff to "  # in the OpenAI Agents SDK
+_INPUT = "llm.input_messages."
 _HIDDEN = "__REDACTED__"
 
 
@@ -33,7 +34,7 @@ def _role(span: Span) -> SpanRole | None:
     kind = span.attributes.get("openinference.span.kind")
     if kind is None:
         # The attribute limit can push out the key that names the kind.
-        lost = span.dropped_attributes and any(key.startswith("llm.input_messages.") for key in span.attributes)
+        lost = span.dropped_attributes and any(key.startswith(_INPUT) for key in span.attributes)
         return "model" if lost else None
     return _KINDS.get(as_text(kind).upper(), "plumbing")
 
@@ -43,7 +44,7 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
     parameters = chat.object(attributes.get("llm.invocation_parameters"))
     schemas = [item.get("tool.json_schema") for item in indexed(attributes, "llm.tools.")]
     response_id = _RESPONSE_ID.search(as_text(attributes.get("output.value")))
-    outputs = indexed_messages(indexed(attributes, "llm.output_messages."), chat, _message)
+    outputs = indexed_messages(attributes, "llm.output_messages.", chat, _message)
     call = ModelCall(
         model=text_of(attributes, "llm.request.model_name") or text_of(parameters, "model", "model_name"),
         snapshot=text_of(attributes, "llm.model_name"),
@@ -55,7 +56,7 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
         continues=bool(parameters.get("previous_response_id")) or None,
         output=chat.joined(outputs) or _output_as_sent(attributes, chat),
         finish=read_finish(attributes.get("llm.finish_reason")),
-        usage=read_usage(*[attributes.get(f"llm.token_count.{name}") for name in _TOKENS]),
+        usage=read_usage(*map(attributes.get, _TOKENS)),
         cost=as_float(attributes.get("llm.cost.total")),
         agent=text_of(attributes, "agent.name") or langgraph.agent_name(_metadata(span)),
     )
@@ -68,16 +69,17 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
 
 
 def _request(span: Span, chat: ChatReader) -> Request | None:
-    items = whole_items(span, indexed(span.attributes, "llm.input_messages."))
-    if any(item.get("message.content") == _HIDDEN for item in items[:2]):
+    attributes, cut = span.attributes, bool(span.dropped_attributes)
+    if _HIDDEN in (attributes.get(f"{_INPUT}0.message.content"), attributes.get(f"{_INPUT}1.message.content")):
         return None
-    if _MARKED_FAILED.search(as_text(span.attributes.get("input.value"))):
+    if _MARKED_FAILED.search(as_text(attributes.get("input.value"))):
         _request_as_sent(span, [], chat)  # the indexed keys lose the mark, and a message's first reading stands
     if smolagents.wrote(span):
+        items = indexed(attributes, _INPUT)[: -1 if cut else None]
         messages = smolagents.messages([_message(item) for item in items], chat)
     else:
-        messages = indexed_messages(items, chat, _message)
-    if messages and not span.dropped_attributes:
+        messages = indexed_messages(attributes, _INPUT, chat, _message, cut=cut)
+    if messages and not cut:
         return Request(messages)
     return _request_as_sent(span, messages, chat) or indexed_request(span, messages)
 
@@ -88,8 +90,7 @@ def _request_as_sent(span: Span, flattened: list[Message], chat: ChatReader) -> 
     if request is None or (flattened and len(request.messages) < len(flattened) - 1):
         return None
     system = [message for message in flattened if message.role == "system" and message not in request.messages]
-    has_own = any(message.role == "system" for message in request.messages[:1])
-    return Request(request.messages if has_own else system + request.messages, request.whole)
+    return Request(request.messages if request.has_system else system + request.messages, request.whole)
 
 
 def _output_as_sent(attributes: dict[str, Json], chat: ChatReader) -> Message | None:

@@ -6,7 +6,7 @@ from ..values import Json, as_text, text_of
 from . import langgraph
 from .call_details import read_finish, read_tools
 from .chat import ChatReader
-from .indexed import Item, indexed, indexed_messages, indexed_request, whole_items
+from .indexed import Item, indexed, indexed_messages, indexed_request
 from .readings import AgentCall, Convention, ModelCall, ToolCall
 
 _KINDS: dict[str, SpanRole] = {"tool": "tool", "agent": "agent"}
@@ -28,13 +28,12 @@ def _role(span: Span) -> SpanRole | None:
 
 def _model(span: Span, chat: ChatReader) -> ModelCall:
     attributes = span.attributes
-    prompts = whole_items(span, indexed(attributes, "gen_ai.prompt."))
-    completions = [{"role": "assistant"} | item for item in indexed(attributes, "gen_ai.completion.")]
-    outputs = indexed_messages(completions, chat, _message)
+    prompts = indexed_messages(attributes, "gen_ai.prompt.", chat, _message, cut=bool(span.dropped_attributes))
+    outputs = indexed_messages(attributes, "gen_ai.completion.", chat, _completion)
     functions: list[Json] = [*indexed(attributes, "llm.request.functions.")]
     return ModelCall(
         tools=read_tools(functions or None, chat),
-        request=indexed_request(span, indexed_messages(prompts, chat, _message)),
+        request=indexed_request(span, prompts),
         output=chat.joined(outputs if all(output.requests for output in outputs) else outputs[:1]),
         finish=read_finish(attributes.get("gen_ai.completion.0.finish_reason")),
         agent=langgraph.agent_name({key: attributes.get(_PROPERTY + key) for key in langgraph.KEYS}),
@@ -43,6 +42,10 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
 
 def _message(item: Item) -> Json:
     return {**item, "tool_calls": [*indexed(item, "tool_calls.")]}
+
+
+def _completion(item: Item) -> Json:
+    return _message({"role": "assistant"} | item)
 
 
 def _tool(span: Span, _chat: ChatReader) -> ToolCall:

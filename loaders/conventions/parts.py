@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ..messages import Message, Role, ToolRequest
 from ..payloads import parse_if_text
-from ..values import Json, as_dict, as_list, as_text, first
+from ..values import Json, as_dict, as_list, as_text, first, text_of
 from .wrappers import unwrap_result
 
 ROLES: dict[str, Role] = {
@@ -24,7 +24,8 @@ class Parts:
         self.requests: list[ToolRequest] = []
         self.results: list[Message] = []
         self.hosted = False  # the provider ran a tool in mid-reply
-        message = outside_langchain(message)
+        if "lc" in message or "data" in message:
+            message = outside_langchain(message)
         self.role = ROLES.get(as_text(message.get("role") or message.get("type")).lower()) or default_role
         if "role" not in message and as_text(message.get("type")) in _READERS:  # an item of the Responses API
             self.role = self.role or "assistant"
@@ -38,63 +39,75 @@ class Parts:
             self.role = "assistant"
             message = {"tool_calls": content}
             content = None
-        if self.role == "tool" and not any(map(_is_result, as_list(content))):
-            self.add_result(message | {"response": _tool_content(message, content)})
+        if self.role == "tool" and not (isinstance(content, list) and any(map(_is_result, content))):
+            self._add_result(message, _tool_content(message, content))
             return
-        for part in content if isinstance(content, list) else [content]:
-            self._add(part)
+        if isinstance(content, list):
+            for part in content:
+                self._add(part)
+        elif content is not None:
+            self._add(content)
+        if not _BESIDE_CONTENT.isdisjoint(message):
+            self._add_extras(message)
+
+    def _add_extras(self, message: dict[str, Json]) -> None:
         if not self.requests:
-            calls = first(message, "tool_calls", "toolCalls") or as_dict(message.get("additional_kwargs")).get(
-                "tool_calls"
-            )
-            for call in as_list(parse_if_text(calls)):
+            calls = first(message, "tool_calls", "toolCalls")
+            for call in as_list(parse_if_text(calls or as_dict(message.get("additional_kwargs")).get("tool_calls"))):
                 self.add_request(as_dict(call))
-        if call := as_dict(message.get("function_call")):
+        if isinstance(call := message.get("function_call"), dict) and call:
             self.add_request(call)
-        if reasoning := first(message, "reasoning_content", "reasoning"):
-            self.reasoning.append(as_text(reasoning))
+        if reasoning := message.get("reasoning_content") or message.get("reasoning"):
+            self._think(reasoning)
 
     def _add(self, part: Json) -> None:
         if not isinstance(part, dict):
-            self.texts.append(as_text(part))
+            self._say(part)
         elif isinstance(kind := part.get("type"), str):
             _READERS.get(kind, Parts.add_other)(self, part)
         elif key := next((key for key in _UNTYPED if part.get(key)), None):  # Bedrock, Gemini and Haystack
             _UNTYPED[key](self, as_dict(part[key]))
         elif "text" in part or "content" in part:
             (self.add_reasoning if part.get("thought") else self.add_text)(part)
-        elif not part.keys().isdisjoint(_UNTYPED_MEDIA):
-            self.texts.append("[image]")
         else:
-            self.texts.append(as_text(part))
+            self._say(part if part.keys().isdisjoint(_UNTYPED_MEDIA) else "[image]")
+
+    def _say(self, value: Json) -> None:
+        if text := as_text(value):
+            self.texts.append(text)
+
+    def _think(self, value: Json) -> None:
+        if text := as_text(value):
+            self.reasoning.append(text)
 
     def add_text(self, part: dict[str, Json]) -> None:
-        self.texts.append(as_text(first(part, "content", "text", "refusal")))
+        self._say(first(part, "content", "text", "refusal"))
 
     def add_reasoning(self, part: dict[str, Json]) -> None:
         thought = first(part, "thinking", "text", "content", "summary", "reasoningText")
-        blocks = thought if isinstance(thought, list) else [thought]
-        self.reasoning.extend(as_text(block.get("text") if isinstance(block, dict) else block) for block in blocks)
+        for block in thought if isinstance(thought, list) else [thought]:
+            self._think(block.get("text") if isinstance(block, dict) else block)
 
     def add_request(self, part: dict[str, Json]) -> None:
         call = as_dict(part.get("function")) or part
         arguments = parse_if_text(first(call, "arguments", "input", "args"))
-        name = as_text(first(call, "name", "toolName", "tool_name"))
-        self.requests.append(ToolRequest(name, {} if arguments in (None, "") else arguments, _call_id(part)))
+        name = text_of(call, "name", "toolName", "tool_name") or ""
+        self.requests.append(ToolRequest(name, {} if arguments in (None, "") else arguments, text_of(part, *_CALL_IDS)))
 
     def add_result(self, part: dict[str, Json]) -> None:
-        text, said = unwrap_result(first(part, "response", "result", "output", "content"))
+        self._add_result(part, first(part, "response", "result", "output", "content"))
+
+    def _add_result(self, part: dict[str, Json], result: Json) -> None:
+        text, said = unwrap_result(result)
         origin = as_dict(part.get("origin")) or part  # Haystack names the call there
-        failed = True in (first(part, "is_error", "isError"), part.get("error")) or "error" in (
-            part.get("status"),
-            said.get("status"),
-        )
-        name = as_text(first(origin, "name", "toolName", "tool_name")) or None
-        self.results.append(Message("tool", text, call_id=_call_id(origin), tool_name=name, failed=failed))
+        marks = (part.get("is_error"), part.get("isError"), part.get("error"))
+        failed = True in marks or "error" in (part.get("status"), said.get("status"))
+        name = text_of(origin, "name", "toolName", "tool_name")
+        self.results.append(Message("tool", text, "", (), text_of(origin, *_CALL_IDS), name, failed))
 
     def add_hosted(self, part: dict[str, Json]) -> None:
         self.hosted = True
-        self.reasoning.append(as_text(part))
+        self._think(part)
 
     def add_other(self, part: dict[str, Json]) -> None:
         """Media is named, and a part that we do not know is kept whole, since the model saw it."""
@@ -104,11 +117,15 @@ class Parts:
         elif "reasoning" in kind.lower():
             self.add_reasoning(part)
         elif kind in _MEDIA:
-            self.texts.append("[image]" if "image" in kind else f"[{kind}]")
+            self._say("[image]" if "image" in kind else f"[{kind}]")
         else:
-            self.texts.append(as_text(part.get("text") or part))
+            self._say(part.get("text") or part)
 
 
+_CALL_IDS = ("tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "id")
+_BESIDE_CONTENT = frozenset(
+    ("tool_calls", "toolCalls", "additional_kwargs", "function_call", "reasoning_content", "reasoning")
+)
 _MEDIA = {
     "image",
     "image_url",
@@ -173,10 +190,6 @@ def _tool_content(message: dict[str, Json], content: Json) -> Json:
     if "parts" in message:
         return "\n".join(as_text(first(as_dict(part), "content", "text")) for part in as_list(content))
     return "" if content is None else content
-
-
-def _call_id(part: dict[str, Json]) -> str | None:
-    return as_text(first(part, "tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", "id")) or None
 
 
 def outside_langchain(message: dict[str, Json]) -> dict[str, Json]:

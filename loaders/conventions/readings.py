@@ -82,8 +82,9 @@ class Convention(Struct, frozen=True):
     readers: dict[SpanRole, Reader]
 
 
-def fill(reading: Reading, other: Reading) -> None:
+def fill(reading: Reading, other: Reading) -> Reading:
     """Complete a reading from another of the same span, or of the same call."""
     for field, value in zip(other.__struct_fields__, astuple(other), strict=True):
         if value is not None and getattr(reading, field) is None:
             setattr(reading, field, value)
+    return reading

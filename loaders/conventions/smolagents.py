@@ -9,15 +9,14 @@ from ..values import Json, as_dict, as_list, as_text
 from .chat import ChatReader
 from .readings import ModelCall
 
+_THIRD_ROLE, _FOURTH_ROLE = (f"llm.input_messages.{index}.message.role" for index in (2, 3))
 _CALLS = "Calling tools:\n"
 _FINAL_ANSWER = re.compile(r"^[ \t]*final_answer\((?:answer=)?(.*)\)", re.MULTILINE | re.DOTALL)
 
 
 def wrote(span: Span) -> bool:
-    return "smolagents" in span.scope or any(
-        span.attributes.get(f"llm.input_messages.{index}.message.role") in ("tool-call", "tool-response")
-        for index in (2, 3)
-    )
+    roles = (span.attributes.get(_THIRD_ROLE), span.attributes.get(_FOURTH_ROLE))
+    return "smolagents" in span.scope or "tool-call" in roles or "tool-response" in roles
 
 
 def messages(history: list[dict[str, Json]], chat: ChatReader) -> list[Message]:
@@ -25,7 +24,7 @@ def messages(history: list[dict[str, Json]], chat: ChatReader) -> list[Message]:
     calls = ""
     for entry in history:
         role, text = as_text(entry["role"]), _text(entry["content"])
-        read += chat.once((role, text, calls), lambda role=role, text=text, calls=calls: _read(role, text, calls, chat))
+        read += chat.once((role, text, calls), _read, role, text, calls, chat)
         calls = text if role == "tool-call" else ""
     return read
 
