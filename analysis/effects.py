@@ -55,6 +55,7 @@ _REDIRECT = re.compile(r"(?<![-=\d&])>>?\s*(?!/dev/null|&)[\w./~$]")
 _SEPARATOR = re.compile(r"\s*(?:&&|\|\|?|;|\n)\s*")
 _SQL = re.compile(r"\s*(?:(select|with|show|explain|describe)\s|insert into|update \S+ set|delete from|"
                   r"(?:create|drop|alter|truncate) (?:table|index|view))", re.IGNORECASE)  # fmt: skip
+_TELLING_ARGUMENTS = _words("sql statement query method command action operation")
 _METHODS: dict[str, Effect] = {"GET": "read", "POST": "write", "PUT": "write", "PATCH": "write", "DELETE": "write"}
 
 
@@ -66,6 +67,8 @@ def effect_of(name: str, arguments: Json = None) -> Effect:
     if (command := shell_command(name, arguments)) is not None:
         return _effect_of_command(command)
     named = _effect_of_name(name)
+    if _TELLING_ARGUMENTS.isdisjoint(fields):
+        return named
     if named != "write" and (statement := _SQL.match(as_text(first(fields, "sql", "statement", "query")))):
         return "read" if statement[1] else "write"
     if named != "write" and (method := _METHODS.get(as_text(fields.get("method")).upper())):

@@ -3,7 +3,6 @@
 Spares paging, polling whose result moves, a test run again after new work, and a result lost from the context.
 """
 
-from collections import Counter
 from collections.abc import Iterator
 
 from ...loaders.steps import ModelStep
@@ -24,7 +23,7 @@ def find(case: Case) -> Iterator[Finding]:
 
 def _repeated_calls(case: Case) -> Iterator[Finding]:
     repeats, window = case.settings.loop_repeats, case.settings.loop_window
-    if len(case.calls) < repeats or max(Counter(call.name for call in case.calls).values()) < repeats:
+    if len(case.calls) < repeats or len(case.calls) - len({call.key for call in case.calls}) < repeats - 1:
         return
     explained = {step for each in case.findings if each.kind == "context_drop" for step in each.related_steps}
     by_invocation: dict[int, list[Call]] = {}

@@ -80,6 +80,8 @@ def _exchanges(activity: Activity, limit: int | None, end_ns: int) -> list[Excha
         for agent in activity.agents
         if agent.reading.unanswered
     }
+    if not unsent:
+        return thread_calls(activity.models)
     calls = sorted([*activity.models, *unsent], key=lambda act: (act.span.start_ns, act in unsent, act.row))
     exchanges = thread_calls(calls)
     for exchange in exchanges:

@@ -1,5 +1,6 @@
 """What each span of the tree did, and for which agent. A call that was recorded twice counts once."""
 
+from operator import attrgetter
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -13,6 +14,8 @@ from ..runs import SpanRole
 from ..spans import Span
 from ..values import Json
 from .tree import Row
+
+_START = attrgetter("span.start_ns")
 
 R = TypeVar("R", bound=Reading)
 
@@ -50,12 +53,13 @@ class Activity:
             role, reading = read(span, self.chat, inside)
             self.roles.append(role)
             self.settings.append(setting if reading is None else self._add(span, reading, setting))
-        self._fold_idle_agents(rows)
+        if len(self.agents) > 1:
+            self._fold_idle_agents(rows)
         self._merge_nested_tools()
         self._fold_empty_models()
         self._merge_nested_models()
-        self.models.sort(key=lambda act: (act.span.start_ns, act.row))
-        self.tools.sort(key=lambda act: (act.span.start_ns, act.row))
+        self.models.sort(key=_START)  # ties stay in the tree's order
+        self.tools.sort(key=_START)
         self._merge_twin_models()
 
     def _add(self, span: Span, reading: Reading, above: Setting) -> Setting:
@@ -141,7 +145,7 @@ class Activity:
         """Two instrumentations may record a call side by side."""
         kept: list[Act[ModelCall]] = []
         for act in self.models:
-            if twin := next((earlier for earlier in kept[-4:] if _are_twins(earlier, act)), None):
+            if twin := _twin_of(act, kept[-4:]):
                 _complete(twin.reading, act.reading)
                 self.roles[act.row] = "plumbing"
             else:
@@ -180,9 +184,14 @@ def _gist(output: Message) -> tuple[str, list[tuple[str, Json]]]:
     return output.text, [(request.name, request.arguments) for request in output.requests]
 
 
+def _twin_of(act: Act[ModelCall], earlier: list[Act[ModelCall]]) -> Act[ModelCall] | None:
+    for other in earlier:
+        if act.span.start_ns < (other.span.end_ns or 0) and _are_twins(other, act):
+            return other
+    return None
+
+
 def _are_twins(outer: Act[ModelCall], inner: Act[ModelCall]) -> bool:
-    if outer.span.end_ns is None or inner.span.start_ns >= outer.span.end_ns:
-        return False
     one, other = outer.reading, inner.reading
     if one.response_id and other.response_id:
         return one.response_id == other.response_id
@@ -193,4 +202,4 @@ def _are_twins(outer: Act[ModelCall], inner: Act[ModelCall]) -> bool:
         return _gist(one.output) == _gist(other.output)
     if one.usage and other.usage:
         return one.usage.input_tokens == other.usage.input_tokens
-    return inner.span.end_ns is not None and inner.span.end_ns <= outer.span.end_ns
+    return inner.span.end_ns is not None and inner.span.end_ns <= (outer.span.end_ns or 0)

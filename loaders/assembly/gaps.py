@@ -15,17 +15,15 @@ def value_limit(spans: list[Span]) -> tuple[int, set[str]] | None:
 
     The SDK leaves no marker. The sign is that the longest values all have one length, and are unfinished.
     """
-    texts = [[value for value in span.attributes.values() if type(value) is str] for span in spans]
-    lengths = [max(map(len, values), default=0) for values in texts]
-    limit = max(lengths, default=0)
-    hit = [(span, values) for span, values, length in zip(spans, texts, lengths, strict=True) if length == limit]
-    longest = [(span, value) for span, values in hit for value in values if len(value) == limit]
-    unfinished = any(opens_a_container(v) and not v.rstrip().endswith(("]", "}")) for _, v in longest)
+    texts = [value for span in spans for value in span.attributes.values() if type(value) is str]
+    limit = max(map(len, texts), default=0)
+    longest = {text for text in texts if len(text) == limit}
     is_round = limit >= 64 and (limit % 100 == 0 or limit % 64 == 0)
-    distinct = len({value for _, value in longest})
-    if (unfinished and (is_round or distinct > 1)) or (is_round and distinct > 1):
-        return limit, {span.span_id for span, _ in longest}
-    return None
+    unfinished = any(opens_a_container(text) and not text.rstrip().endswith(("]", "}")) for text in longest)
+    if is_round + unfinished + (len(longest) > 1) < 2:
+        return None
+    hit = (span for span in spans if any(type(each) is str and each in longest for each in span.attributes.values()))
+    return limit, {span.span_id for span in hit}
 
 
 def _lacks_content(call: Exchange) -> bool:

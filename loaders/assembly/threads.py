@@ -24,12 +24,9 @@ class Exchange(Struct, eq=False):
     added: tuple[Message, ...]
     removed: tuple[Message, ...]
     system: tuple[Message, ...]
+    output: Message | None
     sent: bool = True  # False for the messages that a log ends on, which no call answered
     next: "Exchange | None" = None
-
-    @property
-    def output(self) -> Message | None:
-        return self.act.reading.output
 
     @property
     def is_nested(self) -> bool:
@@ -45,14 +42,15 @@ class _Thread:
         self.history: list[Message] | None = None  # kept while calls only add to it
 
     def add(self, act: Act[ModelCall]) -> Exchange:
-        request, last = act.reading.request, self.last
+        call, last = act.reading, self.last
+        request = call.request
         messages, whole = (request.messages, request.whole) if request else ([], False)
-        if act.reading.continues or (last and _only_answers(last, messages)):
+        if call.continues or (last and _only_answers(last, messages)):
             exchange = self._continue(act, messages, whole)
         else:
             self.history = None
             added, removed = self._changes(messages, whole)
-            exchange = Exchange(act, self.number, last, messages, whole, added, removed, _system(messages))
+            exchange = Exchange(act, self.number, last, messages, whole, added, removed, _system(messages), call.output)
         self.seen.update(exchange.added)
         if last:
             last.next = exchange
@@ -76,7 +74,9 @@ class _Thread:
         whole = (whole or bool(act.reading.logged and not act.reading.request and not act.reading.partial)) and bool(
             last and last.whole
         )
-        return Exchange(act, self.number, last, History(self.history), whole, tuple(added), (), system)
+        return Exchange(
+            act, self.number, last, History(self.history), whole, tuple(added), (), system, act.reading.output
+        )
 
     def _changes(self, messages: list[Message], whole: bool) -> tuple[tuple[Message, ...], tuple[Message, ...]]:
         if self.last is None:
@@ -91,10 +91,12 @@ class _Thread:
 
 def _only_answers(last: Exchange, messages: list[Message]) -> bool:
     """No API takes a result without its request, so the provider holds the history."""
-    opening = next((message for message in messages if message.role != "system"), None)
-    if opening is None or opening.role != "tool" or opening.call_id is None or last.output is None:
-        return False
-    return any(request.call_id == opening.call_id for request in last.output.requests)
+    for message in messages:
+        if message.role == "tool" and message.call_id is not None and last.output:
+            return any(request.call_id == message.call_id for request in last.output.requests)
+        if message.role != "system":
+            break
+    return False
 
 
 def _without(messages: Sequence[Message], others: Sequence[Message]) -> list[Message]:
@@ -108,8 +110,10 @@ def _without(messages: Sequence[Message], others: Sequence[Message]) -> list[Mes
 
 
 def _system(messages: list[Message]) -> tuple[Message, ...]:
-    end = next((place for place, message in enumerate(messages) if message.role != "system"), len(messages))
-    return tuple(messages[:end])
+    for place, message in enumerate(messages):
+        if message.role != "system":
+            return tuple(messages[:place])
+    return tuple(messages)
 
 
 def thread_calls(calls: list[Act[ModelCall]]) -> list[Exchange]:
@@ -137,6 +141,8 @@ def _thread_of(act: Act[ModelCall], candidates: list[_Thread], latest: Exchange 
     if not candidates:
         return None
     if act.reading.continues or act.reading.logged or request is None:
+        if len(candidates) == 1:
+            return candidates[0]
         return next((t for t in candidates if t.last and t.last.act.setting == act.setting), candidates[0])
     for thread in candidates:
         if thread.last and _carries_on(thread.last, act, request.messages):

@@ -1,6 +1,7 @@
 """Putting a run's model calls, tool uses, retrievals and harness acts in order, as steps."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import TypedDict
 
 from msgspec import Struct
@@ -58,7 +59,7 @@ class Timeline:
                 self._invocation[exchange], count = count, count + 1
 
     def steps(self) -> tuple[Step, ...]:
-        entries = sorted(self._entries(), key=lambda entry: entry.order)
+        entries = sorted(self._entries(), key=attrgetter("order"))
         indexes = {entry.subject: index for index, entry in enumerate(entries) if isinstance(entry.subject, Exchange)}
         steps: list[Step] = []
         latest = self._exchanges[0] if self._exchanges else None
@@ -102,15 +103,15 @@ class Timeline:
         return _Entry(order, use, use.act.span, asker or use.injected_in)
 
     def _place(self, index: int, span: Span, exchange: Exchange | None) -> _Place:
-        return _Place(
-            index=index,
-            span_id=span.span_id,
-            start_ns=span.start_ns,
-            end_ns=span.end_ns,
-            agent=(exchange.act.reading.agent or exchange.act.setting.agent) if exchange else "",
-            thread=exchange.thread if exchange else 0,
-            invocation=self._invocation[exchange],
-        )
+        return {
+            "index": index,
+            "span_id": span.span_id,
+            "start_ns": span.start_ns,
+            "end_ns": span.end_ns,
+            "agent": (exchange.act.reading.agent or exchange.act.setting.agent) if exchange else "",
+            "thread": exchange.thread if exchange else 0,
+            "invocation": self._invocation[exchange],
+        }
 
     def _step(self, entry: _Entry, place: _Place, indexes: dict[Exchange, int]) -> Step:
         subject = entry.subject
@@ -148,7 +149,7 @@ def _model_step(exchange: Exchange, place: _Place, is_reply: bool, catalog: Cata
         provider=call.provider,
         sampling=call.sampling,
         tools=catalog.complete(agent.tools if call.tools is None and agent else call.tools),
-        system_prompt="\n".join(message.text for message in exchange.system) or None,
+        system_prompt="\n".join([message.text for message in exchange.system]) or None,
         context=exchange.context,
         context_is_whole=exchange.whole,
         added=exchange.added,

@@ -89,9 +89,9 @@ class ToolUses:
     def _add_missed_requests(self, added: tuple[Message, ...], previous: Exchange) -> None:
         """Some recorders keep only the first of an output's parallel requests."""
         recorded = previous.output.requests if previous.output else ()
-        fuller = (
-            next((message for message in added if message.requests[:1] == recorded[:1]), None) if recorded else None
-        )
+        if not recorded or previous.output in added:
+            return
+        fuller = next((message for message in added if message.requests[:1] == recorded[:1]), None)
         if fuller and previous.output and len(fuller.requests) > len(recorded):
             kept = self._asked_in[previous.output]
             self._add_requests(fuller, previous, len(recorded))
@@ -144,7 +144,9 @@ class ToolUses:
         unrequested = self._unrequested.pop(exchange.act.setting.tool_row, [])
         if not waiting and exchange.previous and len(unnamed) == len(unrequested):
             waiting, unrequested = unrequested, []
-        _deliver_by_order([use for use in waiting if use.message is None], unnamed, exchange)
+        if not (waiting := [use for use in waiting if use.message is None]) and not unrequested:
+            return
+        _deliver_by_order(waiting, unnamed, exchange)
         for use in waiting:
             if use.message is None and use.call_id and exchange.removed:  # an equal message may have just left
                 found = next((m for m in reversed(exchange.context) if m.call_id == use.call_id), None)
@@ -174,7 +176,7 @@ class ToolUses:
 
     def _hand_on(self, exchanges: list[Exchange]) -> None:
         """The result of an agent's last call may be pasted into the next agent's prompt."""
-        following = dict(pairwise(exchanges))
+        following = dict(pairwise(exchanges)) if self._waiting else {}
         for use in (use for uses in self._waiting.values() for use in uses):
             if use.requested_by in following and len(use.raw or "") >= _TELLING_LENGTH:
                 _deliver_by_content(use, following[use.requested_by])
@@ -182,7 +184,7 @@ class ToolUses:
 
 def _oldest_of_latest(uses: list[ToolUse]) -> ToolUse:
     """Ids and arguments get reused, so the nearest model call wins; within it, the first request."""
-    return next(use for use in uses if use.requested_by is uses[-1].requested_by)
+    return uses[0] if len(uses) == 1 else next(use for use in uses if use.requested_by is uses[-1].requested_by)
 
 
 def _same_arguments(requested: Json, recorded: Json) -> bool:
