@@ -53,17 +53,20 @@ def search(target: Target, families: Iterable[list[Term]], budget: float) -> Ter
     value, grain = target.value, target.grain
     first, last = target.neighbourhood
     below, above = value - target.low, target.high - value
+    affordable = budget * (last - first) / max(grain, below + above)  # how many neighbours may be explained
     covered: set[int] = set()
-    for family in families:
+    for family in families if affordable >= 1 else ():
         near = [term for term in family if first <= term[0] <= last]
         if not near:
             continue
         slots = {slot for term in near if -below <= term[0] - (slot := round(term[0] / grain)) * grain <= above}
-        if len(slots | covered) * max(grain, below + above) > budget * (last - first):
+        if len(slots | covered) > affordable:
             continue
         covered |= slots
         if hit := next((term for term in near if target.low <= term[0] <= target.high), None):
             return hit
+        if len(covered) + 1 > affordable:
+            break
     return None
 
 

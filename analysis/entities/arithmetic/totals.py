@@ -28,12 +28,13 @@ _COUNTED = lazy(r"(?<![\w.-])(\d+) +([^\W\d]{3,}?)s?\b")
 
 
 def totals(workings: Workings, near: tuple[float, float]) -> Iterator[list[Term]]:
-    pool, items, columns = workings.pool, workings.line_items, workings.column_sums
+    pool, items = workings.pool, workings.line_items
     stated = workings.addends(workings.stated)
     wholes = runs(stated) + runs(items)
     yield wholes
     earlier = [each.term for each in islice(reversed(workings.memory.derived.values()), 3) if each.term]
     yield [term for each in earlier for term in corrections(each, workings.stated)]
+    columns = workings.column_sums
     yield columns + pool.row_products
     yield across([total(items)], columns, near) if len(items) > 1 else []
 

@@ -22,6 +22,7 @@ from ..reading.units import Unit, field_words, unit_of_field
 _DEEPEST = 100
 _MOST_COUNTED = 20_000  # cells
 _DELIMITERS = ("\t", "|", ";", ",")
+_MAY_BE_HEADER = re.compile(f"[{''.join(_DELIMITERS)}]").search
 _HEADING = re.compile(r"[^\d\W][^.!?]{0,39}|")
 _DIGIT = re.compile(r"\d")
 
@@ -241,9 +242,9 @@ def _with_rows(lines: list[str]) -> Iterator[tuple[str, dict[str, str] | None]]:
             yield line, dict(zip(header, items, strict=True))
             continue
         header = []
-        if number + 2 < len(lines) and (delimiter := next((each for each in _DELIMITERS if each in line), "")):
-            width = line.count(delimiter)
-            if lines[number + 1].count(delimiter) >= width and ", " not in line:
+        if number + 2 < len(lines) and _MAY_BE_HEADER(line) and ", " not in line:
+            delimiter = next(each for each in _DELIMITERS if each in line)
+            if lines[number + 1].count(delimiter) >= line.count(delimiter):
                 names = _split(line, delimiter)
                 if len(set(names)) == len(names) > 1 and all(_HEADING.fullmatch(name) for name in names):
                     header = names

@@ -28,11 +28,11 @@ _ANYWHERE = (
     r"U\+[\dA-F]{4,6}|\b24/7\b|\b\d\d\d0'?s\b",  # a code point, and figures of speech
     r"\b100% (?:sure|certain|happy|confident|right|agree|understand)",
 )
-# Each of those starts at a sign or a digit, or at a word before a number. Other words are passed over in one go.
-_PLAIN_WORDS = r"(?:[A-Za-z]++[ ,.]++(?!~?\d|of \d))++"
+# Each of those starts at one of these signs, or at a word before a number. All else is passed over in one go.
+_SIGNS = r"\d(#第方选步\[【:\]/"
+_PLAIN = rf"(?:[^\nA-Za-z{_SIGNS}]++|(?<![A-Za-z])[A-Za-z]++(?! ~?\d| of \d|\+))++"
 _NUMBERING = lazy(
-    rf"^(?P<marks>[ \t>#*|(（-]*+)(?:{'|'.join(_AT_LINE_START)})|(?P<plain>{_PLAIN_WORDS})"
-    rf"|(?=[^A-Za-z ,.]|U\+|(?<![A-Za-z])[A-Za-z]++ [~\do])(?:{'|'.join(_ANYWHERE)})",
+    rf"^(?P<marks>[ \t>#*|(（-]*+)(?:{'|'.join(_AT_LINE_START)})|(?P<plain>{_PLAIN})|{'|'.join(_ANYWHERE)}",
     re.MULTILINE,
 )
 _LIST_NUMBER = lazy(r"^([ \t>#*]*+)\d\d?\.(?= [A-Za-z]++(?!\.? \d{4}))", re.MULTILINE)
