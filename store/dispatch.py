@@ -12,7 +12,7 @@ from .workers import Task, Workers, default_worker_count
 
 _WORKER_TASK_BYTES = 4 << 20
 _LOCAL_TASK_BYTES = 1 << 19  # some 10 ms of analysis, after which the store's thread can answer questions
-_LIVE_BYTES = 1 << 20  # with a screen to keep responsive, or workers at hand, no more than this is done here
+_LIVE_BYTES = 2 << 20  # with a screen to keep responsive, or workers at hand, no more than this is done here
 _IDLE_SECONDS = 10
 # The first analyses load the whole price list, which doubles a worker's size, and note the prices that they need.
 # So with a long backlog a fresh worker goes first, which spares the others most of that, and all are replaced later.

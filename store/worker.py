@@ -14,7 +14,7 @@ def main() -> None:
     os.dup2(2, 1)  # a stray print must not reach the answers
     calls: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_receive, args=(os.fdopen(0, "rb"), calls), daemon=True).start()
-    gc.set_threshold(50_000, 20, 100)  # parsed spans are many, and form no cycles
+    gc.set_threshold(500_000, 20, 100)  # parsed spans are many, and form no cycles
     while True:
         try:
             call: Callable[[], object] = pickle.loads(calls.get())

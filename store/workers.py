@@ -49,11 +49,15 @@ class Workers:
         self._processes: list[subprocess.Popen[bytes]] = []
         self._lock = threading.Lock()
         self._closed = False
+        self._unfinished = 0
         self._retired: list[subprocess.Popen[bytes]] = []
 
     def submit(self, task: Task) -> None:
+        """Another process starts only if all the others are busy."""
+        with self._lock:
+            self._unfinished += 1
         self._tasks.put(task)
-        if len(self._threads) < self._count:
+        if len(self._threads) < min(self._count, self._unfinished):
             self._threads.append(threading.Thread(target=self._serve, name="worker", daemon=True))
             self._threads[-1].start()
 
@@ -87,6 +91,8 @@ class Workers:
                 process, result = None, WorkerError(f"a worker ended with status {status}" if status else str(error))
             except Exception as error:  # such as a call that cannot be pickled
                 result = error
+            with self._lock:
+                self._unfinished -= 1
             if not self._closed:
                 self._on_result(task, result)
         _end(process)

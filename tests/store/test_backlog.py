@@ -141,6 +141,14 @@ def test_a_long_backlog_whose_workers_are_replaced_gives_the_same_result(tmp_pat
     assert len(renewals) == 1
 
 
+def test_tasks_that_come_one_at_a_time_need_only_one_worker():
+    results = SimpleQueue()
+    workers = Workers(4, (), lambda _, result: results.put(result))
+    pids = {workers.submit(Task(os.getpid, print)) or results.get(timeout=30) for _ in range(8)}
+    workers.close()
+    assert len(pids) == 1
+
+
 def test_renewed_workers_are_new_processes():
     results = SimpleQueue()
     workers = Workers(1, (), lambda _, result: results.put(result))
