@@ -8,8 +8,9 @@ from .values import NESTING, Json, decode, encode
 Scalar = bool | int | float | str | None
 
 
-# A bracket that may open the text of a string. Brackets are rarer than quotes, so the search starts from them.
-_MAY_BE_NESTED = re.compile(r"""[\[{](?:(?<=["'].)|(?<=["'\snrt]\s.)|(?<=\\[nrt].))""").search
+# A bracket that may open the text of a string. A search that starts from one fixed character is much the quickest.
+_IN_A_STRING = r"""(?:(?<=["'].)|(?<=["'\snrt]\s.)|(?<=\\[nrt].))"""
+_NESTED_OBJECT, _NESTED_LIST = (re.compile(bracket + _IN_A_STRING).search for bracket in (r"\{", r"\["))
 _OPENS_A_REPR = re.compile(r"[\[{ ]*+'").match
 _LITERAL = re.compile(r"null|true|false|None|True|False|-?\d[\d.eE+-]*")
 _PLAIN_STRING = r"""(?:'[^'"\\\x00-\x1f]*+'|"[^'"\\\x00-\x1f]*+")"""
@@ -53,7 +54,8 @@ def parse(text: str) -> Json:
 def parse_fully(text: str) -> Json:
     """As `parse`, with every list or object that is held in a string taken out of it."""
     value = parse(text)
-    return expand(value) if value is not text and (_MAY_BE_NESTED(text) or "\\u00" in text) else value
+    may_be_nested = value is not text and (_NESTED_OBJECT(text) or _NESTED_LIST(text) or "\\u00" in text)
+    return expand(value) if may_be_nested else value
 
 
 def parse_start(text: str) -> Json:

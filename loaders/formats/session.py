@@ -81,7 +81,7 @@ class Session:
 
     def describe_call(self, attributes: Attributes) -> None:
         if self.call:
-            self.call = self._keep(replace(self.call, attributes=self.call.attributes | attributes))
+            self.call = self._keep(self.call, attributes)
 
     def fail_call(self, message: str) -> None:
         if self.call:
@@ -91,8 +91,8 @@ class Session:
         """The latest model call wrote text, reasoning or a request."""
         assert self.call is not None
         self.parts = [*self.parts, part]
-        self.call = replace(self.call, end_ns=self.now)
-        self.describe_call({"gen_ai.output.messages": [{"role": "assistant", "parts": self.parts}]})
+        output: Attributes = {"gen_ai.output.messages": [{"role": "assistant", "parts": self.parts}]}
+        self.call = self._keep(replace(self.call, end_ns=self.now), output)
         self._work()
 
     def request(self, name: str, call_id: str, arguments: Json, attributes: Attributes | None = None) -> None:
@@ -173,8 +173,8 @@ class Session:
             span.attributes.pop(agentsight.UNANSWERED, None)
         return span
 
-    def _keep(self, span: Span) -> Span:
-        span = replace(span, attributes=span.attributes | {agentsight.REVISION: self._events})
+    def _keep(self, span: Span, more: Attributes | None = None) -> Span:
+        span = replace(span, attributes={**span.attributes, **(more or {}), agentsight.REVISION: self._events})
         self._changed[span.span_id] = span
         return span
 

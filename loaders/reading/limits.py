@@ -15,10 +15,10 @@ _GAP = (2048 * MEGABYTE, 500_000)
 _BINARY_BYTES = 64 * 1024
 
 
-def decode_record(data: bytes | memoryview) -> Json:
+def decode_record(data: bytes | str | memoryview) -> Json:
     """Parse one JSON value, or raise ValueError."""
     value = decode(data)
-    if _too_deep(value):
+    if len(data) > 2 * NESTING and _too_deep(value):
         raise ValueError(TOO_DEEP)
     return value
 

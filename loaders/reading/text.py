@@ -65,6 +65,8 @@ class Text:
         if not (self._fresh or final):
             return
         self._fresh = False
+        if self._lost_below is None and not self._lists:
+            yield from self._whole_lines()
         while self._at < len(self._data) and (
             yield from (self._expect(final) if self._lost_below is None else self._search(final))
         ):
@@ -76,6 +78,19 @@ class Text:
         self._retry_at = min(max(_BATCH, 2 * len(self._data)), RECORD_BYTES + 1)
         if final and self._lists and self._list_intact:
             yield Damage(self._line, "the list is cut off by the end of the file")
+
+    def _whole_lines(self) -> Iterator[Piece]:
+        """Most files hold a record on each line, whose end needs no search. This stops at the first that does not."""
+        data = self._data
+        while data.startswith(b'{"', start := self._at) and (end := data.find(b"\n", start, start + _BATCH) + 1):
+            try:
+                value = decode_record(data[start:end].decode())
+            except ValueError:
+                return
+            yield Document(as_dict(value), self._line)
+            self._patience.spend(end - start)
+            self._at, self._line, self._indent, self._in_indent = end, self._line + 1, 0, True
+            self._announced = False
 
     def _expect(self, final: bool) -> Step:
         data = self._data
