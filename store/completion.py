@@ -13,6 +13,8 @@ from ..loaders.listing.stretches import Stretch
 from ..loaders.sources.files import opened
 from ..loaders.sources.spool import Spool
 
+MOST_STRETCHES = 500  # to search more files than this takes as long as the listing, and holds that up
+
 _STEP = 1 << 20
 
 
@@ -34,7 +36,8 @@ def complete(
     needles = [text.encode() for text in (stored.id, conversation_id) if text]
     parts: dict[int, tuple[Location, bytes]] = {file.number: (file, locators) for file, locators in stored.parts}
     certain = all(needle.isascii() for needle in needles)  # otherwise it may be written with escapes
-    for stretch in unread:
+    certain &= len(unread) <= MOST_STRETCHES
+    for stretch in unread[:MOST_STRETCHES]:
         try:
             for listing in _listings_with(needles, stretch, spool, wanted):
                 for run_id, part in (*listing.parts.items(), *listing.spooled.items()):

@@ -66,6 +66,7 @@ class Ingest:
         self._dispatcher = Dispatcher(settings, examiner.scratch, self._mailbox.tell)
         self._watcher: Watcher | None = None
         self._due = {"scan": math.inf, "feeds": 0.0, "silence": 0.0, "publish": 0.0, "save": 0.0}
+        self._scan_seconds = 0.0
         self._closing = False
         self._error: str | None = None
         self._stopped = threading.Event()
@@ -268,7 +269,8 @@ class Ingest:
         if self._sources.follow and self._watcher is None and (self.snapshot.runs or self.pipeline.is_listed):
             self._watcher = Watcher(self._sources.roots, lambda paths: self.tell(partial(self._check, paths)))
             self._watcher.start()
-            self._due["scan"] = min(self._due["scan"], now + 0.1)  # for what happened before it was watching
+            # For what happened before it was watching. Where a look is slow, it must not hold up the listing.
+            self._due["scan"] = min(self._due["scan"], now + max(0.1, self._scan_seconds / _SCANNING_SHARE))
         if self._sources.feeds and now >= self._due["feeds"]:
             self._due["feeds"] = now + _FEED_POLL_SECONDS if not self._sources.ended else math.inf
             if self._sources.poll():
@@ -288,7 +290,8 @@ class Ingest:
         reading.apply(reading.tail.scan())
         reading.live = self._sources.follow and self._sources.caught_up
         self.pipeline.board.outdated |= unreadable != reading.tail.unreadable
-        pause = max(self._settings.poll_seconds, (time.monotonic() - started) / _SCANNING_SHARE)
+        self._scan_seconds = time.monotonic() - started
+        pause = max(self._settings.poll_seconds, self._scan_seconds / _SCANNING_SHARE)
         self._due["scan"] = started + pause if self._sources.may_change else math.inf
 
     def _check(self, paths: set[str]) -> None:

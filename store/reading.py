@@ -59,8 +59,9 @@ class Reading:
                 self._readers.pop(file, None)
                 self.troubled.add(file)
             self._catalog.unshown.update(dict.fromkeys(self._catalog.in_files(renamed)))
+        arrived_ns = self._arrival()
         for seen in (*changes.renamed, *changes.touched):
-            self._await(self.files.get(seen.number) or self._add(seen))
+            self.backlog.add_file(self.files.get(seen.number) or self._add(seen), arrived_ns)
 
     def refresh(self, file: SourceFile) -> None:
         """A read has failed: find out what became of the file."""
@@ -87,12 +88,11 @@ class Reading:
         if self._sources.follow:
             self._keeping.keep(file, 0, file.size, now=False)
 
-    def unread(self) -> list[Stretch]:
-        """All that has not reached the catalog yet."""
+    def unread(self, most: int) -> list[Stretch]:
+        """The newest of what has not reached the catalog yet."""
         return [
             self._stretch(work.file, work.lines if work.planned else (work.file.size, work.file.seen.size))
-            for work in self.backlog.unfinished()
-            if not work.file.gone
+            for work in [work for work in self.backlog.unfinished() if not work.file.gone][:most]
         ]
 
     def take(self, most: int, *, here: bool) -> Task | None:

@@ -18,7 +18,7 @@ from ..loaders.sources.feed import Window
 from ..loaders.sources.spool import Ring, Spool, nameless_file
 from .catalog import Entry
 from .choosing import choose
-from .completion import complete
+from .completion import MOST_STRETCHES, complete
 from .examination import Examiner, Turn
 from .filtering import Filter
 from .ingest import Ingest
@@ -233,7 +233,7 @@ class Store:
             [Turn(turn.stored(), silent_ns=turn.silent_ns) for turn in around],
             around.index(entry),
             entry.outline.conversation_id,
-            None if self._ingest.is_listed else pipeline.reading.unread(),
+            None if self._ingest.is_listed else pipeline.reading.unread(MOST_STRETCHES + 1),
             pipeline.sources.caught_up and len(around) == 1 and not any(file.unusual for file, _ in entry.parts),
             pipeline.judging.kept.get(run_id) if pipeline.judging.is_current(entry) else None,
         )

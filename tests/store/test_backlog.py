@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from stores import CACHED, IN_WORKERS, Followed, facts, looping, opened, order, read
 
 from agentsight_tui.loaders.listing import stretches
-from agentsight_tui.store import dispatch, examination, ingest, loading, reading
+from agentsight_tui.store import completion, dispatch, examination, ingest, loading, reading
 from agentsight_tui.store.filtering import Filter
 from agentsight_tui.store.query.filter import parse_filter
 from agentsight_tui.store.store import Store
@@ -37,6 +37,21 @@ def test_the_newest_runs_show_first_and_one_opened_early_is_completed(tmp_path, 
     assert explorer.seen[0].progress.stage == "reading"
     assert len(diagnosis.run.spans) == 10
     assert [finding.kind for finding in diagnosis.findings if finding.is_alarm] == ["loop"]
+
+
+def test_a_run_opened_early_has_no_findings_while_too_many_files_are_unread_to_search(tmp_path, monkeypatch):
+    for number in range(4):
+        os.utime((looping if number == 3 else order)(number).write(tmp_path / f"{number}.jsonl"), (number, number))
+    release = threading.Event()
+    monkeypatch.setattr(ingest, "_FIRST_LOOK_BYTES", 2000)
+    monkeypatch.setattr(Workers, "submit", lambda *_: release.set())
+    with Followed(tmp_path, follow=False, settings=IN_WORKERS) as explorer:
+        release.wait(30)
+        newest = explorer.seen[0].runs[0].id
+        searched = explorer.store.diagnose(newest)
+        monkeypatch.setattr(completion, "MOST_STRETCHES", 1)
+        unsearched = explorer.store.diagnose(newest)
+    assert (len(searched.hypotheses), unsearched.findings) == (1, ())
 
 
 def test_a_file_that_is_rotated_in_mid_read_is_still_read(tmp_path, monkeypatch):
