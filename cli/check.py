@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from queue import SimpleQueue
 
 import click
@@ -67,7 +68,7 @@ def _read(setup: Setup, sources: Sequence[str]) -> Generator[Snapshot]:
 
 def print_runs(snapshot: Snapshot, *, everything: bool = False) -> None:
     shown = (run for run in reversed(snapshot.runs) if everything or run.is_flagged or run.failure)
-    rows = (row for run in shown for row in run_text.run_rows(run, notes=everything))
+    rows = chain.from_iterable(run_text.run_rows(run, notes=everything) for run in shown)
     print_lines(run_text.text_lines(rows, terminal_width()))
     print_lines(run_text.text_lines([run_text.totals(snapshot)], terminal_width()))
 

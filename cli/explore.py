@@ -118,7 +118,7 @@ def explore(
         for listener in listeners:
             listener()
 
-    _favour_keys()
+    sys.setswitchinterval(0.001)  # a key waits for any thread that holds the interpreter
     with store:
         # First, so that the store reads while Textual is imported, and so that ssh can prompt.
         store.start(changed)
@@ -132,6 +132,7 @@ def explore(
         listeners.append(app.store_changed)
         _take_keyboard()
         gc.freeze()
+        gc.set_threshold(20_000, 5, 10)  # a key waits for any collection, so each is kept short
         app.run()
     if app.input_error:
         raise InputError(app.input_error)
@@ -155,9 +156,3 @@ def _take_keyboard() -> None:
         raise InputError("there is no keyboard to read; `agentsight-tui check` prints the findings as text") from None
     os.dup2(terminal, 0)
     os.close(terminal)
-
-
-def _favour_keys() -> None:
-    """A key waits for any thread that holds the interpreter, and for any collection of garbage. So does the start."""
-    sys.setswitchinterval(0.001)
-    gc.set_threshold(20_000, 5, 10)

@@ -44,6 +44,9 @@ class Setup:
     baseline: str | None = None
     redact: bool = False
 
+    def __init__(self) -> None:
+        self._kept: list[object] = []
+
     @cached_property
     def settings(self) -> Settings:
         return read_settings(self.config)
@@ -83,6 +86,8 @@ class Setup:
         settings = replace(self.settings.store, cache=False) if self.no_cache else self.settings.store
         window = Window(self.since, self.until)
         store = Store(sources, options=self.options, settings=settings, follow=follow, window=window, listen=listen)
+        # In a cycle it lasts until the exit, which frees its runs at once, and not one by one.
+        self._kept.append((self, store))
         if self.filter:
             from ..store.query.filter import parse_filter
 

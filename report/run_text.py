@@ -1,7 +1,6 @@
 """What `check` prints of a run: who asked what, the likely cause, and the findings behind it."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 
 from ..analysis.finding import Finding
 from ..analysis.plurals import counted
@@ -14,15 +13,15 @@ from .safe import one_line
 NO_PASS = "A plausible wrong record leaves no sign: diff against a good run, or use --reference."
 
 _LABEL_WIDTH = 9
+_BLANK = Row()
 
 
 def labelled(label: Piece, *pieces: Piece | str) -> Row:
-    return Row(Cell(line(*pieces), _lead(label)))
+    return _under(*label, *line(*pieces))
 
 
-@cache
-def _lead(label: Piece) -> Line:
-    return ((f"  {label[0]:<{_LABEL_WIDTH}}", label[1]),)
+def _under(label: str, style: str, *pieces: Piece) -> Row:
+    return Row(Cell(pieces, (("  " + label.ljust(_LABEL_WIDTH), style),)))
 
 
 def text_lines(rows: Iterable[Row], width: int | None) -> Iterator[Line]:
@@ -46,25 +45,30 @@ def short_id(run_id: str) -> str:
     return run_id[:8] if len(run_id) >= 32 and not run_id.strip("0123456789abcdef-") else one_line(run_id, 60)
 
 
-def verdict(run: RunSummary, *, notes: bool) -> Iterator[Row]:
-    for rank, cause in enumerate(run.hypotheses):
-        label = ("or" if rank else "cause", "strong")
-        yield labelled(label, (f"{cause.layer}: ", "strong"), one_line(cause.summary), _at(cause.span_id))
+def verdict(run: RunSummary, *, notes: bool) -> list[Row]:
+    rows = [
+        _under(
+            "or" if rank else "cause",
+            "strong",
+            (f"{cause.layer}: ", "strong"),
+            _said(cause.summary),
+            _at(cause.span_id),
+        )
+        for rank, cause in enumerate(run.hypotheses)
+    ]
     told = "\n".join([cause.summary for cause in run.hypotheses])
     for finding in run.findings:
         if notes or finding.is_alarm:
             words = ((finding.kind, "accent"), _at(finding.span_id)) if finding.message in told else _finding(finding)
-            yield labelled((finding.severity, finding.severity), *words)
+            rows.append(_under(finding.severity, finding.severity, *words))
     if run.failure:
-        yield labelled(("failed", "error"), f"this run could not be analysed: {one_line(run.failure)}")
+        rows.append(_under("failed", "error", _said(f"this run could not be analysed: {run.failure}")))
+    return rows
 
 
-def run_rows(run: RunSummary, *, notes: bool) -> Iterator[Row]:
-    yield heading(run)
-    yield from verdict(run, notes=notes)
-    if run.prompt:
-        yield labelled(("asked", "dim"), (one_line(run.prompt, 100), "dim"))
-    yield Row()
+def run_rows(run: RunSummary, *, notes: bool) -> list[Row]:
+    asked = [_under("asked", "dim", (one_line(run.prompt, 100), "dim"))] if run.prompt else []
+    return [heading(run), *verdict(run, notes=notes), *asked, _BLANK]
 
 
 def alert(run: RunSummary, finding: Finding) -> Line:
@@ -83,7 +87,11 @@ def totals(snapshot: Snapshot) -> Row:
 
 
 def _finding(finding: Finding) -> Line:
-    return line((f"{finding.kind}: ", "accent"), one_line(finding.message), _at(finding.span_id))
+    return (f"{finding.kind}: ", "accent"), _said(finding.message), _at(finding.span_id)
+
+
+def _said(text: str) -> Piece:
+    return one_line(text), ""
 
 
 def _at(span_id: str) -> Piece:

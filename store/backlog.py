@@ -12,7 +12,7 @@ _COMPRESSED_WEIGHT = 10
 _COMPRESSED_SUFFIXES = (".gz", ".zst", ".zstd")
 
 
-class Work(Struct, eq=False):
+class Work(Struct, eq=False, gc=False):
     """A file that is to be looked at or, once `planned`, a stretch of it that is to be listed."""
 
     file: SourceFile

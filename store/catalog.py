@@ -89,7 +89,8 @@ class Catalog:
             parts.sort(key=lambda part: part[0].seen.number)
         entry = self.entries[run_id] = Entry(run_id, outline, tuple(parts), parts[0][0], len(self.entries))
         self.grown[entry] = self.unjudged[entry] = self.unshown[entry] = None
-        self.place(entry)
+        if outline.conversation_id is not None:
+            self.place(entry)
 
     def place(self, entry: Entry) -> None:
         """Put a run among the turns of the conversation that its outline names."""
@@ -135,7 +136,7 @@ class Catalog:
 
     def _unsettle(self, entry: Entry) -> None:
         """The turns whose analysis rests on this one."""
-        if entry.turn:
+        if entry.turn and len(self._conversations[entry.turn[0]]) > 1:
             for turn in self.around(entry, LATER_TURNS, EARLIER_TURNS):
                 self.unjudged[turn] = None
 

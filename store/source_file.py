@@ -17,7 +17,7 @@ _MOST_FLAWS = 10_000
 Layout = Literal["unknown", "lines", "other", "rejected"]
 
 
-class SourceFile(Struct, eq=False):
+class SourceFile(Struct, eq=False, gc=False):
     seen: SeenFile
     label: str
     layout: Layout = "unknown"  # "lines" is plain OTLP JSON Lines, which is read in place

@@ -8,6 +8,7 @@ import stat
 import zlib
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from operator import attrgetter, methodcaller
 
 Identity = tuple[int, int]
 
@@ -57,7 +58,7 @@ def walk(folder: str) -> Iterator[tuple[str, os.stat_result | str]]:
                 continue
             entered.add(key)
             with os.scandir(current) as listing:
-                entries = sorted(listing, key=lambda entry: (entry.is_symlink(), entry.name))
+                entries = sorted(sorted(listing, key=attrgetter("name")), key=methodcaller("is_symlink"))
         except FileNotFoundError:
             continue
         except OSError as error:

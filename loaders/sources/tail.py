@@ -25,7 +25,7 @@ class Root(Struct, frozen=True, eq=False):
         return self.path if self.is_folder else os.path.dirname(self.path) or "."
 
 
-class SeenFile(Struct, eq=False):
+class SeenFile(Struct, eq=False, gc=False):
     """One file, under whatever name it has now. Files are numbered from the oldest."""
 
     number: int
@@ -71,7 +71,7 @@ class Tail:
         found: dict[Identity, tuple[Root, str, os.stat_result]] = {}
         unreadable: list[Problem] = []
         for root in self._roots:
-            for path, status in _contents(root):
+            for path, status in walk(root.path) if root.is_folder else _named(root):
                 if isinstance(status, str):
                     unreadable.append(Problem(as_label(path), None, status))
                 else:
@@ -134,10 +134,8 @@ def _prefix(folder: str) -> str:
     return os.path.join(folder, "")
 
 
-def _contents(root: Root) -> Iterator[tuple[str, os.stat_result | str]]:
-    if root.is_folder:
-        yield from walk(root.path)
-    elif os.path.isfile(root.path):
+def _named(root: Root) -> Iterator[tuple[str, os.stat_result]]:
+    if os.path.isfile(root.path):
         try:
             yield root.path, os.stat(root.path)
         except OSError:
