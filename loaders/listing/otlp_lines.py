@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from ..conventions.agentsight import STARTED_EVENT
-from ..conventions.hints import CONVERSATION_KEYS
+from ..conventions.hints import ACTIVITY_MARKS, CONVERSATION_KEYS
 from ..formats.format import Origin
 from ..formats.otlp_json import read_attributes
 from ..reading.limits import RECORD_BYTES, TOO_LARGE
@@ -24,6 +24,7 @@ from .spooled import spool_records
 _SNIFFED_BYTES = 1 << 16
 _OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{ ?"resource(?:Spans|Logs|Metrics)": ?\[ ?[{\]]')
 _TRACE_ID = re.compile(r"(?!0{32})[0-9a-f]{32}")
+_ACTIVE_KEY = re.compile(f'"key":"(?:{"|".join(map(re.escape, ACTIVITY_MARKS))})'.encode()).search
 _NOTHING = Raw()
 _NO_PARENT = ("", "0" * 16)
 
@@ -176,6 +177,8 @@ class _Lister:
             part = self._add(header.trace_id, Kind.SPAN, text, place, frame)
             outline, is_root = part.outline, header.parent_span_id in _NO_PARENT
             outline.add_span(header.name, header.start_time_unix_nano, header.end_time_unix_nano, is_root)
+            if not (outline.active or is_root):
+                outline.active = _ACTIVE_KEY(text) is not None
             if not outline.active or (is_root and outline.conversation_id is None):
                 _guess(text, outline)
         for log, text, place, frame in logs:

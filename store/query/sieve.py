@@ -22,7 +22,11 @@ class Sieve:
         self._words = [_Anchor(_in_a_row(_split(part)), "".join(_split(part))) for part in _longest(_WORDS, texts)]
 
     def passes(self, data: bytes) -> bool:
-        return _all_in(self._caseless, data) and (not self._words or _all_in(self._words, data.lower()))
+        for anchor in self._caseless:
+            if not (anchor.as_it_is(data) or anchor.escaped(data)):
+                return False
+        lowered = data.lower() if self._words else data
+        return all(anchor.as_it_is(lowered) or anchor.escaped(lowered) for anchor in self._words)
 
 
 class _Anchor:
@@ -32,10 +36,6 @@ class _Anchor:
         self.escaped = re.compile(
             re.sub("[a-f]", lambda digit: f"[{digit[0]}{digit[0].upper()}]", escapes).encode()
         ).search
-
-
-def _all_in(anchors: list[_Anchor], data: bytes) -> bool:
-    return all(anchor.as_it_is(data) or anchor.escaped(data) for anchor in anchors)
 
 
 def _longest(kind: re.Pattern[str], texts: Iterable[str]) -> list[str]:
