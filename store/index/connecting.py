@@ -43,8 +43,8 @@ def _gather(ingest: Ingest) -> _Gathered | None:
         pipeline.judging.hurry(missing)
         return None
     pipeline.judging.wants_rows = False
-    kept = [entry.id for entry in entries if entry.indexed and not entry.rows]
-    fresh = [entry.rows for entry in entries if entry.rows]
+    kept = [entry.id for entry in entries if entry.indexed]
+    fresh = [entry.rows for entry in entries if entry.rows and not entry.indexed]
     files = {file.token: file.label for file in pipeline.reading.files.values()}
     return (
         RowSources(ingest.saving and ingest.saving.tables, kept, fresh, pipeline.examiner.scratch.spool),
