@@ -1,12 +1,14 @@
 """What can be guessed about a run without parsing it. A wrong guess costs only time."""
 
+TRACELOOP_PROPERTY = "traceloop.association.properties."
+
 # The attributes that name a conversation, best first.
 CONVERSATION_KEYS = (
     "gen_ai.conversation.id",
     "session.id",
     "gen_ai.session.id",
-    "traceloop.association.properties.session_id",
-    "traceloop.association.properties.thread_id",
+    f"{TRACELOOP_PROPERTY}session_id",
+    f"{TRACELOOP_PROPERTY}thread_id",
     "ai.telemetry.metadata.sessionId",
     "langfuse.session.id",
     "langsmith.metadata.thread_id",

@@ -6,11 +6,11 @@ from ..values import Json, as_text, text_of
 from . import langgraph
 from .call_details import read_finish, read_tools
 from .chat import ChatReader
+from .hints import TRACELOOP_PROPERTY
 from .indexed import Item, indexed, indexed_messages, indexed_request
 from .readings import AgentCall, Convention, ModelCall, ToolCall
 
 _KINDS: dict[str, SpanRole] = {"tool": "tool", "agent": "agent"}
-_PROPERTY = "traceloop.association.properties."
 
 
 def _role(span: Span) -> SpanRole | None:
@@ -36,7 +36,7 @@ def _model(span: Span, chat: ChatReader) -> ModelCall:
         request=indexed_request(span, prompts),
         output=chat.joined(outputs if all(output.requests for output in outputs) else outputs[:1]),
         finish=read_finish(attributes.get("gen_ai.completion.0.finish_reason")),
-        agent=langgraph.agent_name({key: attributes.get(_PROPERTY + key) for key in langgraph.KEYS}),
+        agent=langgraph.agent_name({key: attributes.get(TRACELOOP_PROPERTY + key) for key in langgraph.KEYS}),
     )
 
 
@@ -52,7 +52,7 @@ def _tool(span: Span, _chat: ChatReader) -> ToolCall:
     attributes = span.attributes
     return ToolCall(
         name=text_of(attributes, "gen_ai.tool.name", "traceloop.entity.name"),
-        call_id=text_of(attributes, "gen_ai.tool.call.id", f"{_PROPERTY}lc_tool_call_id"),
+        call_id=text_of(attributes, "gen_ai.tool.call.id", f"{TRACELOOP_PROPERTY}lc_tool_call_id"),
         arguments=attributes.get("traceloop.entity.input"),
         result=attributes.get("traceloop.entity.output"),
     )

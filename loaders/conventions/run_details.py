@@ -6,9 +6,9 @@ from ..runs import Evaluation
 from ..spans import Span
 from ..values import Json, as_float, as_int, as_text, text_of
 from .agentsight import CONFIG_PREFIX
+from .hints import TRACELOOP_PROPERTY
 
-_PROPERTY = "traceloop.association.properties."
-USER_KEYS = ("user.id", "enduser.id", "gen_ai.user.id", f"{_PROPERTY}user_id", "ai.telemetry.metadata.userId")
+USER_KEYS = ("user.id", "enduser.id", "gen_ai.user.id", f"{TRACELOOP_PROPERTY}user_id", "ai.telemetry.metadata.userId")
 _HARNESS_KEYS = {
     "service.version": "service_version",
     "deployment.environment.name": "environment",
