@@ -8,10 +8,11 @@ from ..analysis.plurals import counted
 from ..store.query.probe import Hit
 from ..store.summary import RunSummary
 from . import units
+from .ids import short_id
 from .lines import joined, line
 from .page import Row, row
 from .run_json import JsonObject
-from .run_text import labelled, run_rows, short_id
+from .run_text import labelled, run_rows
 from .safe import one_line
 
 

@@ -10,9 +10,9 @@ from msgspec import Struct
 from ..analysis.finding import SEVERITY_RANK
 from ..store.summary import RunSummary
 from . import units
+from .ids import short_id
 from .labels import glyph, worst
 from .lines import Line, Piece, joined, line
-from .run_text import short_id
 from .safe import one_line
 
 if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it

@@ -6,6 +6,7 @@ from ..analysis.finding import Finding
 from ..analysis.plurals import counted
 from ..store.summary import RunSummary, Snapshot
 from . import units
+from .ids import short_id
 from .lines import Line, Piece, line
 from .page import Cell, Row, lay_out, row
 from .safe import one_line
@@ -38,11 +39,6 @@ def heading(run: RunSummary) -> Row:
     between = "  ".join(["", *filter(None, facts), ""])
     style = run.severity if run.is_flagged else None
     return Row(Cell(((short_id(run.id), style or "strong"), (between, ""), (one_line(run.source), "dim"))))
-
-
-def short_id(run_id: str) -> str:
-    """A hex id is known by its start. One that a person chose often differs only at its end."""
-    return run_id[:8] if len(run_id) >= 32 and not run_id.strip("0123456789abcdef-") else one_line(run_id, 60)
 
 
 def verdict(run: RunSummary, *, notes: bool) -> list[Row]:

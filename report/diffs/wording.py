@@ -7,6 +7,7 @@ from ...analysis.diff.words import word_parts
 from ...analysis.wording import quote, shorten, show, show_call
 from ...loaders.envelopes import Action, Call, Entry, Envelope, Input, Reply, Search
 from ...loaders.values import Json, as_dict, as_text
+from ..ids import short_id
 from ..labels import call_label
 from ..lines import Line, line
 
@@ -28,14 +29,8 @@ def area_name(area: str) -> str:
     return area.replace("_", " ")
 
 
-def short_id(run_id: str) -> str:
-    """A hex id is known by its start, as in the run list. Any other may differ only at its end."""
-    is_hex = len(run_id) >= 32 and not run_id.strip("0123456789abcdef-")
-    return run_id[:8] if is_hex else shorten(run_id, 24)
-
-
 def run_name(run: Envelope) -> str:
-    return short_id(run.run_id)
+    return short_id(run.run_id, 24)
 
 
 def step_label(step: Entry) -> Line:

@@ -9,10 +9,11 @@ from ...analysis.redaction.placeholders import PLACEHOLDER
 from ...store.query.overview import Occurrence, ResultShape
 from ...store.summary import RunSummary
 from .. import units
+from ..ids import short_id
 from ..lines import Line, fit, line
 from ..page import Page, Row, Section
 from ..run_lines import status_glyph
-from ..run_text import labelled, short_id
+from ..run_text import labelled
 from ..safe import one_line
 from .columns import kind_label, moment
 

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from ...loaders.problems import Problem
 from ...store.summary import Snapshot
+from ..ids import short_id
 from ..lines import line
 from ..page import LazyRows, Page, Row, Section, remark, row
 from .parts import section
 
 
 def problems_page(snapshot: Snapshot) -> Page:
-    failures = [Problem(run.source, None, f"run {run.id[:8]}: {run.failure}") for run in snapshot.runs if run.failure]
+    failed = (run for run in snapshot.runs if run.failure)
+    failures = [Problem(run.source, None, f"run {short_id(run.id)}: {run.failure}") for run in failed]
     groups = {
         "Could not be read; the rest was loaded": snapshot.problems,
         "Could not be analysed": failures,

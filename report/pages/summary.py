@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...analysis.plurals import counted
 from ...loaders.values import as_text
 from .. import units
+from ..ids import short_id
 from ..labels import score_label
 from ..lines import fit, line
 from ..page import LazyRows, Row, Section, row
@@ -87,7 +88,7 @@ def _turns(story: Story) -> Iterator[Section]:
             row(
                 (one_line(turn.prompt or turn.name, 200), "strong" if turn is story.run else ""),
                 ("  this run" if turn is story.run else "", "dim"),
-                lead=line((f"{turn.id[:8]} {units.clock(turn.start_ns, '%H:%M')} ", "dim")),
+                lead=line((f"{short_id(turn.id, 16)} {units.clock(turn.start_ns, '%H:%M')} ", "dim")),
                 link=None if turn is story.run else GoTo(None, turn.id),
             )
             for turn in turns

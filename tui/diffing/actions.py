@@ -13,9 +13,9 @@ from ...analysis.envelope import envelope_of
 from ...analysis.wording import shorten
 from ...loaders.envelopes import BaseEntry, Entry, Envelope
 from ...report.diffs.envelope_page import envelope_page
-from ...report.diffs.wording import short_id
 from ...report.export import FORMATS, Export, export
 from ...report.export.files import write_new
+from ...report.ids import short_id
 from ...report.lines import line
 from ...report.outline import payload_rows
 from ...report.page import Page, Section, row
@@ -69,7 +69,7 @@ def _offer(screen: "ExplorerScreen", store: Store, run: RunSummary, others: list
         return
     choices = [
         Choice(
-            f"{short_id(other.id)}  {clock(other.start_ns, '%m-%d %H:%M')}  {_fitness(run, other)}",
+            f"{short_id(other.id, 24)}  {clock(other.start_ns, '%m-%d %H:%M')}  {_fitness(run, other)}",
             partial(open_diff, screen, store, run, other),
             (f"{other.name}: " if other.name != run.name else "") + shorten(other.prompt or "", 200),
         )

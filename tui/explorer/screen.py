@@ -6,11 +6,11 @@ from functools import cached_property
 from textual.geometry import Region
 
 from ...analysis.redaction.settings import RedactionSettings
+from ...report.ids import short_id
 from ...report.labels import worst
 from ...report.lines import Line, line
 from ...report.page import UNFOLD, Section
 from ...report.pages.view import GoTo
-from ...report.run_text import short_id
 from ...report.status import status_line
 from ...store.summary import Snapshot
 from ..background import Background

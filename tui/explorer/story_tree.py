@@ -4,9 +4,9 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable
 
+from ...report.ids import short_id
 from ...report.lines import Line, highlight, line
 from ...report.run_lines import totals
-from ...report.run_text import short_id
 from ...report.story import Entry, Story
 from ...report.story_lines import entry_line
 from ..widgets.list_pane import ListPane
