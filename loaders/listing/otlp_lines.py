@@ -80,7 +80,7 @@ class _Attributes(Struct, gc=False):
 
 
 _Header = TypeVar("_Header")
-_Found = tuple[_Header, bytes, int, bytes]  # with the record's text, its place in the data, and its frame's locators
+_Found = tuple[_Header, memoryview, int, bytes]  # with its text, its place in the data, and its frame's locators
 
 
 _decode_request = msgspec.json.Decoder(_Request).decode
@@ -190,30 +190,30 @@ class _Lister:
             before, resource = position, bytes(group.resource)
             for scope in group.scope_spans:
                 frame = self._frame(resource, bytes(scope.scope), before)
-                for text in map(bytes, scope.spans):
+                for text in map(memoryview, scope.spans):
                     place = self._place_of(text, position)
-                    found.append((_header_of(text), text, place, frame))
+                    found.append((self._header_of(text, place), text, place, frame))
                     position = place + len(text)
         return found
 
     def _logs_of(self, request: _Request, position: int) -> list[_Found[_LogHeader]]:
         found: list[_Found[_LogHeader]] = []
         for scope in (scope for group in request.resource_logs for scope in group.scope_logs):
-            for text in map(bytes, scope.log_records):
+            for text in map(memoryview, scope.log_records):
                 place = self._place_of(text, position)
                 if (header := _decode_log(text)).trace_id:
                     found.append((header, text, place, b""))
                 position = place + len(text)
         return found
 
-    def _add(self, run_id: str, kind: int, text: bytes, place: int, frame: bytes) -> Part:
+    def _add(self, run_id: str, kind: int, text: memoryview, place: int, frame: bytes) -> Part:
         part = self._parts[run_id]
         if frame and self._frame_of_run.get(run_id) is not frame:
             self._frame_of_run[run_id] = frame
             part.locators += frame
         part.locators += LOCATOR.pack(kind, self._offset + place, len(text))
         part.outline.size += len(text)
-        if self._sift and run_id not in self.passed and self._sift(text):
+        if self._sift and run_id not in self.passed and self._sift(bytes(text)):
             self.passed.add(run_id)
         return part
 
@@ -226,7 +226,7 @@ class _Lister:
             )
         return frame
 
-    def _place_of(self, text: bytes, position: int) -> int:
+    def _place_of(self, text: bytes | memoryview, position: int) -> int:
         """Where the text next occurs. A record usually follows the last one after a comma."""
         data = self._data
         if data.startswith(text, position + 1):
@@ -235,20 +235,19 @@ class _Lister:
         found = data.find(text[:64], position)
         return found if data.startswith(text, found) else data.find(text, found)
 
+    def _header_of(self, span: memoryview, place: int) -> _SpanHeader:
+        """The usual writers put the header before the attributes, which then need not be passed over again."""
+        if (end := self._data.find(b',"attributes":[', place + 100, place + min(len(span), 600))) > 0:
+            try:
+                header = _decode_span(self._data[place:end] + b"}")
+            except ValueError:
+                return _decode_span(span)
+            if header.parent_span_id and header.end_time_unix_nano:
+                return header
+        return _decode_span(span)
 
-def _header_of(span: bytes) -> _SpanHeader:
-    """The usual writers put the header before the attributes, which then need not be passed over again."""
-    if (end := span.find(b',"attributes":[', 100, 600)) > 0:
-        try:
-            header = _decode_span(span[:end] + b"}")
-        except ValueError:
-            return _decode_span(span)
-        if header.parent_span_id and header.end_time_unix_nano:
-            return header
-    return _decode_span(span)
 
-
-def _guess(span: bytes, outline: Outline) -> None:
+def _guess(span: memoryview, outline: Outline) -> None:
     try:
         values = {attribute.key: attribute.value for attribute in _decode_attributes(span).attributes}
         outline.add_keys(values)
