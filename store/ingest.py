@@ -67,6 +67,7 @@ class Ingest:
         self._watcher: Watcher | None = None
         self._due = {"scan": math.inf, "feeds": 0.0, "silence": 0.0, "publish": 0.0, "save": 0.0}
         self._scan_seconds = 0.0
+        self._was_listed = False
         self._closing = False
         self._error: str | None = None
         self._stopped = threading.Event()
@@ -220,7 +221,9 @@ class Ingest:
         if not worked and self.pipeline.is_done:
             worked = self._settle()
         now = time.monotonic()
-        if now >= self._due["publish"] and (self._is_stale() or self.snapshot.progress):
+        just_listed = self.pipeline.is_listed and not self._was_listed
+        self._was_listed |= just_listed
+        if (now >= self._due["publish"] or just_listed) and (self._is_stale() or self.snapshot.progress):
             self.publish()
         self._mailbox.answer()
         worked = worked or (self.pipeline.is_done and self.pipeline.keeping.copy_some())
