@@ -15,7 +15,7 @@ _LOCAL_TASK_BYTES = 1 << 19  # some 10 ms of analysis, after which the store's t
 _LIVE_BYTES = 2 << 20  # with a screen to keep responsive, or workers at hand, no more than this is done here
 _IDLE_SECONDS = 10
 # The first analyses load the whole price list, which doubles a worker's size, and note the prices that they need.
-# So with a long backlog a fresh worker goes first, which spares the others most of that, and all are replaced later.
+# So with a long backlog one fresh worker does these alone, which spares the others that, and is then replaced.
 _LONG_BACKLOG_BYTES = 256 << 20
 _WARMING_BYTES = 32 << 20
 
@@ -30,7 +30,7 @@ class Dispatcher:
         self._workers: Workers | None = None
         self._under_way = 0
         self._idle_since = 0.0
-        self._renewed = False
+        self._warming = False
 
     def can_dispatch(self, pipeline: Pipeline) -> bool:
         return self._has_room(pipeline.judging) and pipeline.next_stage() is not None
@@ -46,11 +46,9 @@ class Dispatcher:
         elif not self._has_room(pipeline.judging):
             return False
         elif task := stage.take(_WORKER_TASK_BYTES, here=False):
-            if stage is pipeline.judging and _goes_first(pipeline.judging):
-                self.run_alone(task)
-            else:
-                self._submit(task)
-                self._renew_once(pipeline.judging)
+            warming = stage is pipeline.judging and _is_warming(pipeline.judging)
+            (self._submit if warming == self._warming else self.run_alone)(task)
+            self._warming = warming
         return True
 
     def run_here(self, task: Task | None) -> None:
@@ -81,13 +79,8 @@ class Dispatcher:
             self._workers.close()
             self._workers = None
 
-    def _renew_once(self, judging: Judging) -> None:
-        if self._workers and not self._renewed and judging.done > _WARMING_BYTES and _is_long(judging):
-            self._renewed = True
-            self._workers.renew()
-
     def _has_room(self, judging: Judging) -> bool:
-        if _goes_first(judging) and judging.in_flight:
+        if self._warming and judging.in_flight:
             return False
         return self._under_way < 2 * max(1, self._count)
 
@@ -109,9 +102,5 @@ class Dispatcher:
         task.done(result)
 
 
-def _is_long(judging: Judging) -> bool:
-    return judging.pending > _LONG_BACKLOG_BYTES
-
-
-def _goes_first(judging: Judging) -> bool:
-    return not judging.done and _is_long(judging)
+def _is_warming(judging: Judging) -> bool:
+    return judging.done < _WARMING_BYTES and judging.pending > _LONG_BACKLOG_BYTES

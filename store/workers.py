@@ -50,7 +50,6 @@ class Workers:
         self._lock = threading.Lock()
         self._closed = False
         self._unfinished = 0
-        self._retired: list[subprocess.Popen[bytes]] = []
 
     def submit(self, task: Task) -> None:
         """Another process starts only if all the others are busy."""
@@ -60,11 +59,6 @@ class Workers:
         if len(self._threads) < min(self._count, self._unfinished):
             self._threads.append(threading.Thread(target=self._serve, name="worker", daemon=True))
             self._threads[-1].start()
-
-    def renew(self) -> None:
-        """Each process finishes its task, and a new one takes its place."""
-        with self._lock:
-            self._retired = self._processes[:]
 
     def close(self) -> None:
         """Unfinished tasks are dropped."""
@@ -80,9 +74,6 @@ class Workers:
     def _serve(self) -> None:
         process: subprocess.Popen[bytes] | None = None
         while (task := self._tasks.get()) and not self._closed:
-            if process in self._retired:
-                _end(process)
-                process = None
             try:
                 process = process or self._spawn()
                 result = _ask(process, task.call)

@@ -25,7 +25,7 @@ _TYPES: dict[type, str] = {
 }
 _BYTES_TO_A_BATCH = 1 << 20  # DuckDB holds up to 64 MB of a file that it reads
 _OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-_FRUGAL: dict[str, Any] = {"threads": 2, "memory_limit": "128MB", "preserve_insertion_order": False}
+_FRUGAL: dict[str, Any] = {"threads": 1, "memory_limit": "128MB", "preserve_insertion_order": False}
 
 _STARTED = f"CASE WHEN start_ns >= {EARLIEST_REAL_TIME_NS} THEN make_timestamp(start_ns // 1000) END AS started"
 # What depends on how the sources were named, or would be a payload, is joined in for each connection.

@@ -145,15 +145,16 @@ def test_the_first_look_waits_for_a_worker_to_list_a_long_last_line(tmp_path, mo
     assert [run.prompt for run in explorer.seen[0].runs] == ["Where is order 3?", "Where is order 2?"]
 
 
-def test_a_long_backlog_whose_workers_are_replaced_gives_the_same_result(tmp_path, monkeypatch):
+def test_a_long_backlog_starts_in_one_worker_that_is_then_replaced(tmp_path, monkeypatch):
     for number in range(12):
         (looping if number % 2 else order)(number).write(tmp_path / "a.jsonl")
-    expected, renewals, real = facts(read(tmp_path)), [], Workers.renew
-    for name, value in (("_LONG_BACKLOG_BYTES", 0), ("_WARMING_BYTES", 0), ("_WORKER_TASK_BYTES", 1)):
+    expected, pools, real = facts(read(tmp_path)), [], Workers.submit
+    for name, value in (("_LONG_BACKLOG_BYTES", 0), ("_WARMING_BYTES", 20_000), ("_WORKER_TASK_BYTES", 1)):
         monkeypatch.setattr(dispatch, name, value)
-    monkeypatch.setattr(Workers, "renew", lambda workers: renewals.append(real(workers)))
+    monkeypatch.setattr(Workers, "submit", lambda workers, task: pools.append(workers) or real(workers, task))
     assert facts(read(tmp_path, settings=IN_WORKERS)) == expected
-    assert len(renewals) == 1
+    _listing, warming, rest = dict.fromkeys(pools)
+    assert (pools.count(warming), pools.count(rest)) == (2, 10)  # two of these runs weigh just over 20,000
 
 
 def test_tasks_that_come_one_at_a_time_need_only_one_worker():
@@ -162,22 +163,6 @@ def test_tasks_that_come_one_at_a_time_need_only_one_worker():
     pids = {workers.submit(Task(os.getpid, print)) or results.get(timeout=30) for _ in range(8)}
     workers.close()
     assert len(pids) == 1
-
-
-def test_renewed_workers_are_new_processes():
-    results = SimpleQueue()
-    workers = Workers(1, (), lambda _, result: results.put(result))
-
-    def pid():
-        workers.submit(Task(os.getpid, print))
-        return results.get(timeout=30)
-
-    first, second = pid(), pid()
-    workers.renew()
-    third = pid()
-    workers.close()
-    assert first == second != third
-    assert isinstance(third, int)
 
 
 def test_a_search_survives_the_death_of_a_worker(tmp_path, monkeypatch):
