@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import cycle, islice, takewhile
 from pathlib import Path
 from statistics import median
@@ -81,13 +81,23 @@ def warm_up(bench: Bench) -> None:
             screen.settle()
 
 
-def first_paint(written: Written) -> float:
+def cold(measure: Callable[[], float]) -> float:
+    """The median of three tries, each with an empty cache."""
+
     def once() -> float:
         clear_cache()
-        with Screen("tail", written.path) as screen:
-            return screen.until(written.newest_id[:8])
+        return measure()
 
     return median(once() for _ in range(3))
+
+
+def drawn(written: Written, pattern: str) -> float:
+    with Screen("tail", written.path) as screen:
+        return screen.until(pattern)
+
+
+def first_paint(written: Written) -> float:
+    return cold(lambda: drawn(written, written.newest_id[:8]))
 
 
 def selected_run(lines: list[str]) -> str | None:
@@ -101,24 +111,25 @@ def many_runs(bench: Bench, written: Written, *, judged: bool, memory: float) ->
     bare, per = (bench.bare, "bare app"), (floor(written.files), "floor")
     bench.report("floor", per[0])
     bench.report("newest runs on screen, cold", first_paint(written), 2, per=bare)
+    bench.report("every run listed, cold", cold(lambda: drawn(written, LISTED)), target(1), per=per)
+    search = partial(command, "search", "ORD-00000", written.path)
+    bench.report("search, cold", cold(lambda: search().seconds), target(1), per=per)
+    clear_cache()
+    first = command("check", written.path)
+    again = [command("check", written.path) for _ in range(3)]
+    assert first.output == again[0].output, "the cache changed the result"
+    bench.report("every run analysed, cold", first.seconds, target(6), per=per)
+    bench.report("the same, cached", median(each.seconds for each in again), target(0.3), per=per)
+    bench.report("peak memory, check", first.megabytes, memory, unit="MB")
+    bench.report("search, cached", median(search().seconds for _ in range(3)), target(1), per=per)
     clear_cache()
     with Screen("tail", written.path) as screen:
-        bench.report("every run listed, cold", screen.until(LISTED), target(1), per=per)
-        if judged and written.path.is_file() and memory < 300:
-            screen.until(ANALYSED)
-            screen.idle(5 * bench.scale)  # while the index is written
-        else:
-            screen.idle(per[0])
+        screen.until(ANALYSED)
+        screen.idle(4 * bench.scale)  # while the index is written
         bench.report("peak memory, explorer", screen.memory.peak, memory, unit="MB")
-    clear_cache()
-    bench.report("search, cold", command("search", "ORD-00000", written.path).seconds, target(1), per=per)
-    clear_cache()
-    cold, cached = command("check", written.path), command("check", written.path)
-    assert cold.output == cached.output, "the cache changed the result"
-    bench.report("every run analysed, cold", cold.seconds, target(6), per=per)
-    bench.report("the same, cached", cached.seconds, target(0.3), per=per)
-    bench.report("peak memory, check", cold.megabytes, memory, unit="MB")
-    bench.report("search, cached", command("search", "ORD-00000", written.path).seconds, target(1), per=per)
+        screen.send("O")
+        screen.idle(3 * bench.scale)
+        bench.report("the same, with the overview", screen.memory.peak, memory, unit="MB")
 
 
 def interleaved(bench: Bench) -> None:
