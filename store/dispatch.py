@@ -45,7 +45,7 @@ class Dispatcher:
             self.run_here(stage.take(_LOCAL_TASK_BYTES, here=True))
         elif not self._has_room(pipeline.judging):
             return False
-        elif task := stage.take(_WORKER_TASK_BYTES, here=False):
+        elif task := stage.take(_task_bytes(weight), here=False):
             warming = stage is pipeline.judging and _is_warming(pipeline.judging)
             (self._submit if warming == self._warming else self.run_alone)(task)
             self._warming = warming
@@ -100,6 +100,11 @@ class Dispatcher:
         self._under_way -= 1
         self._idle_since = time.monotonic()
         task.done(result)
+
+
+def _task_bytes(backlog: int) -> int:
+    """Longer tasks split fewer runs, and shorter ones let the workers finish together."""
+    return _WORKER_TASK_BYTES * (2 if backlog > _LONG_BACKLOG_BYTES else 1)
 
 
 def _is_warming(judging: Judging) -> bool:
