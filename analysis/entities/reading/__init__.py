@@ -80,14 +80,15 @@ class _Scan:
                 self.rest = without_numbering(self.rest)
             decimal_comma = "€" in self.rest or not is_prose or not (is_english or is_chinese)
             self._take(_with_range_units(self.rest, self._tokens(decimal_comma)), blank=is_chinese)
-        if not words.isdisjoint(numerals.NUMBER_WORDS):
+        has_number_words = not words.isdisjoint(numerals.NUMBER_WORDS)
+        if is_prose and is_english:  # first, since the Four of "the Four Seasons" is no number
+            self._take(literals.names(without_titles(self.rest)), blank=has_number_words)
+        if has_number_words:
             self.found += numerals.english_numbers(self.rest, self.rest.lower())
         if is_chinese:
             self.found += numerals.chinese_numbers(self.rest)
         if is_prose and is_chinese:
             self.found += literals.chinese_names(self.rest)
-        if is_prose and is_english:
-            self.found += literals.names(without_titles(self.rest))
 
     def _read_moments(self, words: set[str], *, is_chinese: bool, has_digits: bool) -> None:
         lowered = self.rest.lower()

@@ -37,8 +37,9 @@ CODE = (
 
 _CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-Ž](?:['’][A-Z])?[a-zß-öø-ÿā-ž]+(?:[A-Z][a-z]+)?"
 _NAME = lazy(
-    rf" (?=[*A-ZÀ-Ž])(?:(?<=[a-z,] )(?:\*\*)?({_CAPITALISED}(?:[ -]{_CAPITALISED})*+)(?![\w:]|\*\*:| \d|\.\w|\()"
-    rf"|(?<=[:*] )({_CAPITALISED}(?: {_CAPITALISED})++)(?=$|[.,;] |\.$))",
+    rf" (?=[*A-ZÀ-Ž])(?:(?<=[a-z,] )(?:\*\*)?({_CAPITALISED}(?:[ -]{_CAPITALISED}){{0,20}}+)"
+    r"(?![\w:]|\*\*:| \d|-[A-Z]*+\d|\.\w|\()"
+    rf"|(?<=[:*] )({_CAPITALISED}(?: {_CAPITALISED}){{1,20}}+)(?=$|[.,;] |\.$))",
     re.MULTILINE,
 )
 _NOT_IN_NAMES = "的了是在和与及或由从到向为给于这那该此本贵您你我他她们个家座所一各某每位请让找有去往至自联系"

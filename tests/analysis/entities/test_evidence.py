@@ -142,3 +142,12 @@ def test_a_repetition_of_a_turn_that_was_not_loaded_is_a_note():
 def test_recorded_runs_give_their_planted_values(scenario, expected):
     (run,) = load(recording(f"pydantic_ai/{scenario}"))
     assert warnings(run) == expected
+
+
+def test_the_name_that_an_id_starts_with_does_not_support_the_id():
+    assert warnings(exchange({"part": "Kestrel-K4100"}, "It is the Kestrel-K4700 that you need.")) == ["Kestrel-K4700"]
+
+
+def test_a_number_word_in_a_name_is_no_number():
+    run = exchange({"city": "Lyon"}, "You could stay at the Hotel Twelve Oaks for fifteen nights.")
+    assert (notes(run), warnings(run)) == (["Hotel Twelve Oaks"], ["fifteen"])
