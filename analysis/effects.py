@@ -52,7 +52,7 @@ _WRITING_COMMAND = re.compile(
 )
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _REDIRECT = re.compile(r"(?<![-=\d&])>>?\s*(?!/dev/null|&)[\w./~$]")
-_SEPARATOR = re.compile(r"\s*(?:&&|\|\|?|;|\n)\s*")
+_SEPARATOR = re.compile(r"&&|\|\|?|;|\n")
 _SQL = re.compile(r"\s*(?:(select|with|show|explain|describe)\s|insert into|update \S+ set|delete from|"
                   r"(?:create|drop|alter|truncate) (?:table|index|view))", re.IGNORECASE)  # fmt: skip
 _TELLING_ARGUMENTS = _words("sql statement query method command action operation")
@@ -121,7 +121,7 @@ def _effect_of_name(name: str) -> Effect:
 def _effect_of_command(command: str) -> Effect:
     start, heredoc, rest = command.partition("<<")
     line = _QUOTED.sub("_", start + rest.partition("\n")[0])
-    parts = [part for part in _SEPARATOR.split(line.strip()) if part]
+    parts = [part for part in map(str.strip, _SEPARATOR.split(line)) if part]
     if _REDIRECT.search(line) or any(_WRITING_COMMAND.match(part) for part in parts):
         return "write"
     reads = all(part.split()[0] in _READING_PROGRAMS or _READING_COMMAND.match(part) for part in parts)

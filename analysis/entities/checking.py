@@ -36,7 +36,8 @@ class Check:
         claims = {entity.start: claim for entity in entities if (claim := self._found(entity))}
         waiting = [entity for entity in entities if entity.start not in claims]
         claims.update(self._computed(waiting[:_MOST_SEARCHES]))
-        return [claims.get(entity.start) or self._unmatched(entity) for entity in entities]
+        sums = [entity.start for entity in waiting if entity.start not in claims][:_MOST_SEARCHES]
+        return [claims.get(each.start) or self._unmatched(each, may_be_a_sum=each.start in sums) for each in entities]
 
     def _mention(self, entity: Entity) -> Mention:
         where = self._where
@@ -76,7 +77,7 @@ class Check:
             claim = Claim(mention=mention, kind=entity.kind, support="computed", sources=sources, arithmetic=formula)
             yield entity.start, claim
 
-    def _unmatched(self, entity: Entity) -> Claim:
+    def _unmatched(self, entity: Entity, *, may_be_a_sum: bool) -> Claim:
         statement, evidence = self._statement, self._evidence
         conflict = self._conflict_at.get(entity.start)
         raw = next(matches(entity, statement, evidence.withheld), None) if evidence.withheld.passages else None
@@ -86,7 +87,7 @@ class Check:
             argument = next(matches(entity, statement, evidence.arguments), None) or self._echo_at.get(entity.start)
         if argument:
             conflict = "comes from the model's own tool call, and from nothing that it was given"
-        elif not is_contradicted and (formula := self.arithmetic.sum_beside(entity)):
+        elif may_be_a_sum and not is_contradicted and (formula := self.arithmetic.sum_beside(entity)):
             conflict = f"is not the sum of the amounts beside it: {formula}"
         doubt = doubt_about(
             entity, statement, evidence, self._pool, is_own=argument is not None, is_contradicted=is_contradicted

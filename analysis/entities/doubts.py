@@ -48,8 +48,7 @@ def _about_number(number: Quantity, statement: Statement, pool: Pool) -> str | N
     if number.is_count and number.value <= _LARGEST_GUESSED_COUNT:
         # Any part of a list can be counted, and people spell out the small counts that they make in passing.
         in_passing = 9 if number.spelled and number.text.isascii() else 3 if number.spelled else 2
-        largest = max((size for size, _ in pool.collections), default=0)
-        if number.value <= max(largest, in_passing):
+        if number.value <= max(pool.largest_collection, in_passing):
             return "it may be a count"
     return None
 

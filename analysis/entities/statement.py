@@ -19,7 +19,7 @@ _HEDGE_BEFORE = lazy(
     r"|about|around|roughly|approx\w*\.?|circa|ca\.|near|close to|some|estimated|etwa|rund|environ|约为?|大概|[~≈])"
     r"[ *]*(?:[-$€£¥]|[\d.,]+\S{0,3} ?(?:-|–|to|and) ?)?\Z"
 )
-_HEDGE_AFTER = lazy(r"(?P<over>\+(?! ?[\d$])|多|余|.{0,3}以上)|.{0,3}左右|\S* or so|-ish")
+_HEDGE_AFTER = lazy(r"(?P<over>\+(?! ?[\d$])|多|余|.{0,3}以上)|.{0,3}左右|\S{0,20} or so|-ish")
 _ARITHMETIC = Phrases(
     r"""
     (?:sub)?total|sum\b|altogether|in all\b|overall|combined|together|comes? to|amounts? to|adds? up|[=×÷≈]
@@ -42,7 +42,7 @@ _CONDITION = lazy(r"(?:\bif |如果)[^,.;:，。\n]*\Z")
 _ADVICE = lazy(
     r"(?:\btry\b|retry|check back|please wait|\bi(?:'d| would)? (?:recommend|suggest)|建议|请稍)" r"[^,.;，。\n]*\Z"
 )
-_AGO = lazy(r" ?\w+ ago\b|\w{0,3}前")
+_AGO = lazy(r" ?\w{1,20} ago\b|\w{0,3}前")
 _COUNTED = lazy(r"\** (?:[a-z]+ )?(?:[a-z]{3,}s|passed|failed)\b")
 _GENERAL = Phrases(r"typically|usually|generally|normally|commonly|in general|通常|一般")
 
@@ -62,6 +62,10 @@ class Statement:
     @cached_property
     def _starts(self) -> list[int]:
         return [entity.start for entity in self.entities]
+
+    @cached_property
+    def _has_code(self) -> bool:
+        return "```" in self.text
 
     def sentence_span(self, entity: Entity) -> tuple[int, int]:
         place = bisect_right(self._breaks, entity.start)
@@ -108,7 +112,7 @@ class Statement:
 
     def is_talk_about_code(self, entity: Entity) -> bool:
         """Beside a block of code, a number is a place in it or a constant. `57 tests` is a count."""
-        return "```" in self.text and _COUNTED().match(self.text, entity.end) is None
+        return self._has_code and _COUNTED().match(self.text, entity.end) is None
 
     def is_condition(self, entity: Entity) -> bool:
         return _CONDITION().search(self.before(entity, 60)) is not None

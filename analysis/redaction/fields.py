@@ -36,7 +36,7 @@ _PART = re.compile(
        |(?P<open>[{{\[(])|(?P<close>[}}\])])""",
     re.VERBOSE | re.DOTALL,
 )
-_LIST_ITEM = re.compile(rf"\s*,?\s*(?:{_QUOTED}|(?P<bare>\d+))", re.DOTALL)
+_LIST_ITEM = re.compile(rf"\s*+,?\s*+(?:{_QUOTED}|(?P<bare>\d+))", re.DOTALL)
 _ELEMENT = re.compile(r"<(?:\w+:)?([\w.-]+)(?: [^<>]{0,200})?>([^<>]{1,500})</")
 _TITLE = r"""["*]*+\w[\w .-]{0,40}+["*]*+"""
 # In prose a space follows a comma, and in CSV none does.

@@ -38,6 +38,7 @@ _ENDINGS = {
     "PERSON": rf"(?:{_PERSON})s?(?:_(?:details?|info|data|record|account))?|full_?name|display_name",
     "USER_ID": rf"(?:{_PERSON})_id",
 }
+_LONGEST_ENDING = 100
 _KINDS = [(kind, re.compile(rf"(?:^|_)(?:{ending})$")) for kind, ending in _ENDINGS.items()]
 
 _WORD = r"[A-ZÀ-ÞА-Я](?:[^\W\d_]|['’.-])*"
@@ -78,7 +79,7 @@ def _kind_of(key: str, own_keys: tuple[str, ...]) -> str:
     for own in map(words, own_keys):
         if f"_{name}".endswith(f"_{own}"):
             return own.upper() if own.isascii() and own else "PRIVATE"
-    return next((kind for kind, ending in _KINDS if ending.search(name)), "")
+    return next((kind for kind, ending in _KINDS if ending.search(name[-_LONGEST_ENDING:])), "")
 
 
 def names_a_person(key: str) -> bool:

@@ -100,6 +100,10 @@ class Pool:
         return [each for passage in counted for each in passage.collections]
 
     @cached_property
+    def largest_collection(self) -> int:
+        return max((size for size, _ in self.collections), default=0)
+
+    @cached_property
     def pages(self) -> list[list[tuple[int, Mention]]]:
         """The same list in each of several results of one tool."""
         lists: dict[tuple[str, str], list[tuple[int, Mention]]] = {}

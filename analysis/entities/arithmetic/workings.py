@@ -12,7 +12,7 @@ from .search import Operand, Term
 
 _NEAREST = 14  # of a reply's numbers
 _LARGEST_BARE_COUNT = 20
-_TIMES = lazy(r"\W*(?:[x×*]|times|for|each for|乘以?|共)\W*")
+_TIMES = lazy(r"\W{0,40}(?:[x×*]|times|for|each for|乘以?|共)\W*+")
 
 
 class Workings:

@@ -49,10 +49,8 @@ class Index:
 
     def quoting(self, needle: str) -> list[Fact]:
         """The facts of the recent cells that hold the text."""
-        cells = [
-            cell for passage in self.recent if needle in passage.text for cell in passage.cells if needle in cell.text
-        ]
-        return [Fact(entity, cell) for cell in cells[:50] for entity in cell.read() if needle in entity.text]
+        cells = (cell for each in self.recent if needle in each.text for cell in each.written_cells.holding(needle))
+        return [Fact(entity, cell) for cell in islice(cells, 50) for entity in cell.read() if needle in entity.text]
 
     def containing(self, folded: str) -> Iterator[Passage]:
         yield from (passage for passage in self.recent if folded in passage.folded)

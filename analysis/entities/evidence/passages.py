@@ -18,6 +18,7 @@ from ..reading.entity import Entity, Quantity
 from ..reading.literals import fold
 from ..reading.moments import hidden_moments, iso_duration
 from ..reading.units import Unit, field_words, unit_of_field
+from .joined import Joined
 
 _DEEPEST = 100
 _MOST_COUNTED = 20_000  # cells
@@ -123,6 +124,14 @@ class Passage:
             text = value if isinstance(value, str) and value is not self._source else self.text
             _add_text(cells, self.origin, None, "", text, 0 if text is self._source else None, 0)
         return cells
+
+    @cached_property
+    def written_cells(self) -> Joined[Cell]:
+        return Joined(self.cells, [cell.text for cell in self.cells])
+
+    @cached_property
+    def folded_cells(self) -> Joined[Cell]:
+        return Joined(self.cells, [fold(cell.text) for cell in self.cells])
 
     @cached_property
     def facts(self) -> list[Fact]:

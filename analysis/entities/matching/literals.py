@@ -21,8 +21,8 @@ def matching_literals(literal: Literal, index: Index) -> Iterator[Fact]:
     if literal.kind == "url":
         needle = _URL_START().sub("", needle).partition("#")[0].rstrip("/")
     for passage in index.containing(needle):
-        for cell in passage.cells:
-            if needle in (folded := fold(cell.text)) and (start := _whole_word(needle, folded, literal.kind)) >= 0:
+        for cell in passage.folded_cells.holding(needle):
+            if (start := _whole_word(needle, folded := fold(cell.text), literal.kind)) >= 0:
                 written = cell.text[start : start + len(needle)] if len(folded) == len(cell.text) else literal.text
                 yield Fact(Literal(literal.kind, written, start), cell)
     if literal.kind == "id":
@@ -77,6 +77,6 @@ def occurrences(pattern: str, passages: Sequence[Passage], needle: str, kind: En
     search = re.compile(pattern).search
     for passage in passages:
         if needle in passage.text and search(passage.folded):
-            for cell in passage.cells:
-                if needle in cell.text and (match := search(cell.text.lower())):
+            for cell in passage.written_cells.holding(needle):
+                if match := search(cell.text.lower()):
                     yield Fact(Literal(kind, cell.text[match.start() : match.end()], match.start()), cell)
