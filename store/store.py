@@ -3,7 +3,7 @@
 import itertools
 import threading
 from collections.abc import Callable, Collection, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
@@ -204,8 +204,10 @@ class Store:
         ingest = self._ingest
         return ingest.ask(lambda: dict(ingest.pipeline.filtering.found))
 
-    def connect(self, tables: Collection[str] | None = None, on_progress: OnProgress = None) -> "DuckDBPyConnection":
-        """A DuckDB database in memory with these tables, or all four, of the runs that are listed or hidden now."""
+    def connect(
+        self, tables: Collection[str] | None = None, on_progress: OnProgress = None
+    ) -> "AbstractContextManager[DuckDBPyConnection]":
+        """A DuckDB database with these tables, or all four, of the runs that are listed or hidden now."""
         from .index.connecting import connect_to
 
         return connect_to(self._ingest, tables, on_progress)

@@ -1,6 +1,7 @@
 """Gathers the rows of the runs that a store lists, analysing again those whose rows were not kept."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Generator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,15 +16,18 @@ if TYPE_CHECKING:
 _Gathered = tuple[RowSources, list[CurrentRun], list[CurrentFile]]
 
 
+@contextmanager
 def connect_to(
     ingest: Ingest, tables: Collection[str] | None, on_progress: Callable[[Progress], None] | None
-) -> "DuckDBPyConnection":
+) -> "Generator[DuckDBPyConnection]":
     names = ROWS if tables is None else tables
-    try:
-        return connect(*ingest.ask(partial(_gather, ingest), on_progress), names)
-    except DamagedTables:
-        ingest.tell(lambda: ingest.saving and ingest.saving.forget_tables())
-        return connect(*ingest.ask(partial(_gather, ingest), on_progress), names)
+    with ExitStack() as stack:
+        try:
+            database = stack.enter_context(connect(*ingest.ask(partial(_gather, ingest), on_progress), names))
+        except DamagedTables:
+            ingest.tell(lambda: ingest.saving and ingest.saving.forget_tables())
+            database = stack.enter_context(connect(*ingest.ask(partial(_gather, ingest), on_progress), names))
+        yield database
 
 
 def _gather(ingest: Ingest) -> _Gathered | None:

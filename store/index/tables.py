@@ -1,8 +1,10 @@
-"""Puts the rows of the current runs together with DuckDB: as Parquet files for the cache, or as tables to query."""
+"""Puts the rows of the current runs together with DuckDB: as Parquet files for the cache, or as views to query."""
 
+import shutil
 import tempfile
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,16 +27,22 @@ _TYPES: dict[type, str] = {
 }
 _BYTES_TO_A_BATCH = 1 << 20  # DuckDB holds up to 64 MB of a file that it reads
 _OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-_FRUGAL: dict[str, Any] = {"threads": 1, "memory_limit": "128MB", "preserve_insertion_order": False}
+_FRUGAL: dict[str, Any] = {
+    "threads": 1,  # each would fill its own buffers
+    "enable_external_file_cache": False,
+    "allocator_flush_threshold": "1MB",
+    "allocator_bulk_deallocation_flush_threshold": "1MB",
+}
+_WHILE_INDEXING: dict[str, Any] = {"memory_limit": "128MB", "preserve_insertion_order": False}
 
 _STARTED = f"CASE WHEN start_ns >= {EARLIEST_REAL_TIME_NS} THEN make_timestamp(start_ns // 1000) END AS started"
 # What depends on how the sources were named, or would be a payload, is joined in for each connection.
-_QUERIES = {
-    "runs": f"SELECT run_id AS id, source, {_STARTED}, r.* EXCLUDE (run_id), prompt FROM r JOIN current USING (run_id)",
-    "spans": f"SELECT r.* EXCLUDE (file), {_STARTED}, source FROM r SEMI JOIN current USING (run_id) "
-    "LEFT JOIN files USING (file)",
-    "steps": f"SELECT r.*, {_STARTED} FROM r SEMI JOIN current USING (run_id)",
-    "findings": f"SELECT r.*, {_STARTED} FROM r SEMI JOIN current USING (run_id)",
+_VIEWS = {
+    "runs": f"SELECT run_id AS id, source, {_STARTED}, r.* EXCLUDE (run_id), prompt "
+    "FROM r JOIN parts.current USING (run_id)",
+    "spans": f"SELECT r.* EXCLUDE (file), {_STARTED}, source FROM r LEFT JOIN parts.files USING (file)",
+    "steps": f"SELECT r.*, {_STARTED} FROM r",
+    "findings": f"SELECT r.*, {_STARTED} FROM r",
 }
 
 
@@ -44,7 +52,7 @@ class DamagedTables(Exception):
 
 class SavedTables(Struct, frozen=True):
     folder: str
-    checksums: dict[str, int | None]
+    checksums: dict[str, int]
 
 
 class RowSources(Struct, frozen=True):
@@ -74,60 +82,71 @@ class _KeptRun(Struct, frozen=True, gc=False):
 def write_tables(sources: RowSources, folder: Path) -> SavedTables:
     """The folder appears, by rename, only when all of its files are whole."""
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix="partial-") as temporary:
-        written = Path(temporary, "tables")
+        scratch, written = Path(temporary), Path(temporary, "tables")
         written.mkdir(mode=0o700)
-        with _database(Path(temporary), _FRUGAL) as database:
-            for name, rows in _row_queries(sources, ROWS, Path(temporary)).items():
-                path = written / f"{name}.parquet"
-                database.execute(f"COPY ({rows}) TO {_quoted(path)} (COMPRESSION zstd, ROW_GROUP_SIZE 8192)")
-                path.chmod(0o600)
-        checksums = {name: _checksum(written, name) for name in ROWS}
+        with _database(scratch, _WHILE_INDEXING) as database:
+            _load(database, "kept", map(_KeptRun, sources.kept), _KeptRun, scratch)
+            for name, fresh in _fresh_rows(sources, ROWS, scratch).items():
+                _write(database, _with_saved_rows(fresh, sources, name, scratch), written / f"{name}.parquet")
+        checksums = {name: _checksum(written / f"{name}.parquet") for name in ROWS}
         written.rename(folder)
     return SavedTables(str(folder), checksums)
 
 
+@contextmanager
 def connect(
     sources: RowSources, runs: Iterable[CurrentRun], files: Iterable[CurrentFile], names: Collection[str]
-) -> "DuckDBPyConnection":
-    """A database in memory, which can reach nothing outside it. Raises DamagedTables."""
-    import duckdb
+) -> "Generator[DuckDBPyConnection]":
+    """Views of Parquet files, so that a query holds only what it needs. It can reach no other file.
 
+    Raises DamagedTables.
+    """
     with tempfile.TemporaryDirectory(prefix="agentsight-") as temporary:
-        folder = Path(temporary)
-        database = _database(folder, {"threads": 1})  # each would fill its own buffers
-        joined = f"current AS ({_stage(runs, CurrentRun, folder)}), files AS ({_stage(files, CurrentFile, folder)})"
-        try:
-            for name, rows in _row_queries(sources, names, folder).items():
-                database.execute(f"CREATE TABLE {name} AS WITH {joined}, r AS ({rows}) {_QUERIES[name]}")
-        except duckdb.IOException as error:  # another process has replaced them
-            raise DamagedTables from error
-    database.execute("RESET threads; SET temp_directory = ''; SET enable_external_access = false")
-    return database
+        scratch = Path(temporary)
+        with _database(scratch, {}) as database:
+            _load(database, "kept", map(_KeptRun, sources.kept), _KeptRun, scratch)
+            _load(database, "current", runs if "runs" in names else (), CurrentRun, scratch)
+            _load(database, "files", files, CurrentFile, scratch)
+            for name, fresh in _fresh_rows(sources, names, scratch).items():
+                _write(database, fresh, path := scratch / f"fresh-{name}.parquet")
+                rows = _with_saved_rows(_read_parquet(path), sources, name, scratch)
+                database.execute(f"CREATE VIEW {name} AS WITH r AS ({rows}) {_VIEWS[name]}")
+            for staged in scratch.glob("*.jsonl"):
+                staged.unlink()
+            database.execute("SET allowed_paths = ?", [list(map(str, scratch.glob("*.parquet")))])
+            database.execute("SET temp_directory = ''; SET enable_external_access = false")
+            yield database
 
 
 def _database(folder: Path, config: dict[str, Any]) -> "DuckDBPyConnection":
     import duckdb
 
-    database = duckdb.connect(config=_OFFLINE | config | {"temp_directory": str(folder / "spill")})
-    database.execute("SET enable_progress_bar = false")
+    database = duckdb.connect(config=_OFFLINE | _FRUGAL | config | {"temp_directory": str(folder / "spill")})
+    database.execute("SET enable_progress_bar = false; CREATE SCHEMA parts")
     return database
 
 
-def _row_queries(sources: RowSources, names: Collection[str], folder: Path) -> dict[str, str]:
+def _fresh_rows(sources: RowSources, names: Collection[str], folder: Path) -> dict[str, str]:
     files = {name: list[Path]() for name in ROWS if name in names}
     for number, runs in enumerate(_batches(read_rows(sources.fresh, sources.spool))):
         for name, paths in files.items():
             paths.append(folder / f"{name}-{number}.jsonl")
             paths[-1].write_bytes(b"".join([rows[name] for rows in runs]))
-    queries = {name: _read_lines(paths, ROWS[name]) for name, paths in files.items()}
-    if sources.saved and sources.kept:
-        saved, kept = Path(sources.saved.folder), _stage(map(_KeptRun, sources.kept), _KeptRun, folder)
-        for name in queries:
-            if _checksum(saved, name) != sources.saved.checksums[name]:
-                raise DamagedTables
-            parquet = f"read_parquet({_quoted(saved / f'{name}.parquet')}, hive_partitioning = false)"
-            queries[name] += f" UNION ALL SELECT * FROM {parquet} SEMI JOIN ({kept}) USING (run_id)"
-    return queries
+    return {name: _read_lines(paths, ROWS[name]) for name, paths in files.items()}
+
+
+def _with_saved_rows(fresh: str, sources: RowSources, name: str, folder: Path) -> str:
+    """They are read from a copy, since another process may replace the cache's files at any time."""
+    if not (sources.saved and sources.kept):
+        return fresh
+    copy = folder / f"saved-{name}.parquet"
+    try:
+        shutil.copyfile(Path(sources.saved.folder, f"{name}.parquet"), copy)
+    except OSError as error:
+        raise DamagedTables from error
+    if _checksum(copy) != sources.saved.checksums[name]:
+        raise DamagedTables
+    return f"{fresh} UNION ALL {_read_parquet(copy)} SEMI JOIN parts.kept USING (run_id)"
 
 
 def _batches(runs: Iterable[dict[str, bytes]]) -> Iterator[list[dict[str, bytes]]]:
@@ -143,11 +162,20 @@ def _batches(runs: Iterable[dict[str, bytes]]) -> Iterator[list[dict[str, bytes]
     yield batch
 
 
-def _stage(rows: Iterable[Struct], kind: type[Struct], folder: Path) -> str:
+def _load(database: "DuckDBPyConnection", name: str, rows: Iterable[Struct], kind: type[Struct], folder: Path) -> None:
     """DuckDB reads a file of JSON Lines far faster than it takes rows from Python."""
-    path = folder / f"{kind.__name__}.jsonl"
+    path = folder / f"{name}.jsonl"
     path.write_bytes(msgspec.json.Encoder().encode_lines(rows))
-    return _read_lines([path], kind)
+    database.execute(f"CREATE TABLE parts.{name} AS {_read_lines([path], kind)}")
+
+
+def _write(database: "DuckDBPyConnection", rows: str, path: Path) -> None:
+    database.execute(f"COPY ({rows}) TO {_quoted(path)} (COMPRESSION zstd, ROW_GROUP_SIZE 8192)")
+    path.chmod(0o600)
+
+
+def _read_parquet(path: Path) -> str:
+    return f"SELECT * FROM read_parquet({_quoted(path)}, hive_partitioning = false)"
 
 
 def _read_lines(paths: Sequence[Path], kind: type[Struct]) -> str:
@@ -168,8 +196,5 @@ def _quoted(path: Path) -> str:
     return "'" + str(path).replace("'", "''") + "'"
 
 
-def _checksum(folder: Path, name: str) -> int | None:
-    try:
-        return zlib.crc32((folder / f"{name}.parquet").read_bytes())
-    except OSError:
-        return None
+def _checksum(path: Path) -> int:
+    return zlib.crc32(path.read_bytes())

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -10,6 +11,9 @@ from ...loaders.spans import EARLIEST_REAL_TIME_NS
 from ..store import Store
 from ..summary import RunSummary
 from .periods import Period, periods_of
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 _USAGE = """
     WITH alarms AS (
@@ -28,19 +32,10 @@ _USAGE = """
         sum(cost)
     FROM steps WHERE kind = '{kind}' GROUP BY name ORDER BY flagged DESC, count(*) DESC, name
 """
-_SHAPES = """
-    SELECT
-        tool,
-        any_value(fields),
-        min(start_ns) AS first_ns,
-        first(version ORDER BY start_ns, run_id),
-        list((run_id, step) ORDER BY start_ns DESC, run_id)
-    FROM (
-        SELECT name AS tool, result_shape, run_id, any_value(result_fields) AS fields, min(start_ns) AS start_ns,
-            min(step) AS step
-        FROM steps WHERE result_shape IS NOT NULL GROUP BY ALL
-    ) JOIN (SELECT id AS run_id, version FROM runs) USING (run_id)
-    GROUP BY tool, result_shape ORDER BY tool, first_ns, result_shape
+_SHAPES = "SELECT name, result_shape, any_value(result_fields) FROM steps WHERE result_shape IS NOT NULL GROUP BY ALL"
+_SHAPED_CALLS = """
+    SELECT name, result_shape, min(start_ns) AS start_ns, run_id, min(step) FROM steps WHERE result_shape IS NOT NULL
+    GROUP BY ALL ORDER BY start_ns, run_id, name, result_shape
 """
 
 
@@ -109,16 +104,24 @@ def findings_of(runs: Sequence[RunSummary]) -> Findings:
 
 def calls_of(store: Store) -> Calls:
     """Blocks until the runs that the store lists are analysed."""
-    with store.connect(("runs", "steps", "findings")) as database:
-        runs = {run.id: run for run in store.snapshot().runs}
+    with store.connect(("steps", "findings")) as database:
         tools, models = (database.execute(_USAGE.format(kind=kind)).fetchall() for kind in ("tool", "model"))
-        shapes = [
-            ResultShape(
-                tool, fields, first_ns, version, [Occurrence(runs[run], at) for run, at in calls if run in runs]
-            )
-            for tool, fields, first_ns, version, calls in database.execute(_SHAPES).fetchall()
-        ]
+        shapes = _shapes(database, {run.id: run for run in store.snapshot().runs})
     return Calls([Usage(*row) for row in tools], [Usage(*row) for row in models], shapes)
+
+
+def _shapes(database: "DuckDBPyConnection", runs: dict[str, RunSummary]) -> list[ResultShape]:
+    fields = {(tool, shape): names for tool, shape, names in database.execute(_SHAPES).fetchall()}
+    first_ns: dict[tuple[str, str], int] = {}
+    calls: dict[tuple[str, str], list[Occurrence]] = defaultdict(list)
+    for tool, shape, start_ns, run_id, step in iter(database.execute(_SHAPED_CALLS).fetchone, None):
+        if run_id in runs:
+            first_ns.setdefault((tool, shape), start_ns)
+            calls[tool, shape].append(Occurrence(runs[run_id], step))
+    shapes = (
+        ResultShape(key[0], fields[key], first_ns[key], its[0].run.version, its[::-1]) for key, its in calls.items()
+    )
+    return sorted(shapes, key=lambda shape: shape.tool)
 
 
 def similar_to(finding: Finding, runs: Sequence[RunSummary]) -> list[Occurrence]:

@@ -25,6 +25,7 @@ _ASKS_ABOUT_TABLES = re.compile(r"\b(?:show|information_schema|duckdb_\w+|sqlite
 _ONLY_READS = "only a query that reads is allowed: SELECT, FROM, WITH, DESCRIBE, SUMMARIZE or SHOW"
 # Times in the tables are UTC, so `now()` must be too. A SELECT can hold a DELETE, which the transaction refuses.
 _LOCK = """
+    RESET threads;
     SET TimeZone = 'UTC';
     SET python_enable_replacements = false;
     SET lock_configuration = true;
@@ -118,6 +119,8 @@ def _in_our_words(message: str) -> str:
     """DuckDB's advice is of no use where it names its own tables or our query, or says to install something."""
     if missing := re.search(r"Table with name (.*) does not exist", message):
         return f"there is no table {missing[1]}; the tables are {', '.join(ROWS)}"
+    if re.search(r"Can only \w+ (?:\w+ )?base table|\w+ is not an? table", message):
+        return _ONLY_READS
     if missing := re.search(r"exists in the (\w+) extension", message):
         return f"that needs DuckDB's {missing[1]} extension, and a query can load none"
     return re.sub(r"\n+LINE 1: .*(?:#\d|query\(\?).*\n.*", "", message)

@@ -88,7 +88,8 @@ def test_a_filter_narrows_by_raw_bytes_and_by_summary(tmp_path):
         snapshot = store.wait()
         assert ([run.prompt for run in snapshot.runs], snapshot.total) == (["Where is order 2?"], 3)
         assert [len(offsets) for offsets in store.found().values()] == [2]
-        assert store.connect(["runs"]).sql("SELECT count(*) FROM runs").fetchall() == [(1,)]
+        with store.connect(["runs"]) as database:
+            assert database.sql("SELECT count(*) FROM runs").fetchall() == [(1,)]
         store.narrow(Filter(accepts=lambda run: run.is_flagged))
         assert [run.prompt for run in store.wait().runs] == ["Find it"]
         store.narrow(None)

@@ -45,8 +45,7 @@ def analysed(monkeypatch):
 
 
 def everything(source, settings=CACHED):
-    with opened(source, settings=settings) as store:
-        database = store.connect()
+    with opened(source, settings=settings) as store, store.connect() as database:
         tables = {name: database.sql(f"FROM {name} ORDER BY ALL").fetchall() for name in TABLES}
         return facts(store.wait()), tables
 
@@ -56,14 +55,15 @@ def uncached(source):
 
 
 def test_the_tables_describe_the_runs_and_locate_each_span(traces):
-    with opened(traces) as store:
-        database = store.connect()
-    assert database.sql("SELECT count(*), sum(spans), count_if(flagged) FROM runs").fetchall() == [(4, 22, 1)]
-    assert database.sql("SELECT kind, tool FROM findings WHERE severity != 'note'").fetchall() == [("loop", "search")]
-    assert database.sql("SELECT DISTINCT delivery, result_fields FROM steps WHERE name = 'track'").fetchall() == [
-        ("same", ["state"])
-    ]
-    located = database.sql("SELECT span_id, source, byte_offset, byte_length FROM spans").fetchall()
+    with opened(traces) as store, store.connect() as database:
+        assert database.sql("SELECT count(*), sum(spans), count_if(flagged) FROM runs").fetchall() == [(4, 22, 1)]
+        assert database.sql("SELECT kind, tool FROM findings WHERE severity != 'note'").fetchall() == [
+            ("loop", "search")
+        ]
+        assert database.sql("SELECT DISTINCT delivery, result_fields FROM steps WHERE name = 'track'").fetchall() == [
+            ("same", ["state"])
+        ]
+        located = database.sql("SELECT span_id, source, byte_offset, byte_length FROM spans").fetchall()
     assert len(located) == 22
     for span_id, source, offset, length in located:
         assert json.loads(Path(source).read_bytes()[offset : offset + length])["spanId"] == span_id
@@ -173,7 +173,8 @@ def test_a_store_outlasts_the_removal_of_its_cache_by_another(traces, cache):
     with opened(traces, settings=CACHED) as first, opened(traces, settings=CACHED) as second:
         assert facts(first.wait()) == facts(second.wait())
         shutil.rmtree(cache)
-        assert first.connect().sql("SELECT count(*) FROM spans").fetchall() == [(22,)]
+        with first.connect() as database:
+            assert database.sql("SELECT count(*) FROM spans").fetchall() == [(22,)]
 
 
 def test_the_least_recently_used_index_goes_when_the_cache_is_full(traces, cache):

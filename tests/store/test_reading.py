@@ -246,8 +246,8 @@ def test_a_span_that_is_written_again_replaces_the_earlier_copy(tmp_path, monkey
 def test_a_file_whose_name_is_not_utf8_gets_a_label_that_can_be_stored(tmp_path):
     order().write(tmp_path / os.fsdecode(b"bad\xff.jsonl"))
     for _ in range(2):
-        with opened(tmp_path, settings=CACHED) as store:
-            assert store.connect().sql("SELECT source FROM runs").fetchall() == [(f"{tmp_path}/bad\\xff.jsonl",)]
+        with opened(tmp_path, settings=CACHED) as store, store.connect() as database:
+            assert database.sql("SELECT source FROM runs").fetchall() == [(f"{tmp_path}/bad\\xff.jsonl",)]
 
 
 def test_a_call_that_has_only_started_is_a_run(tmp_path):
