@@ -103,7 +103,7 @@ class Reading:
             if not work.planned:
                 self._plan(work)
                 most -= 1024
-            elif work.lines is None and (here or work.file in self._readers or _has_grown(work)):
+            elif work.lines is None and (here or self._is_for_here(work, most)):
                 if not batch:
                     return self._gradually(work)
                 self.backlog.put_back(work)
@@ -116,6 +116,11 @@ class Reading:
         self.backlog.under_way.update(batch)
         stretches = [self._stretch(work.file, work.lines) for work in batch]
         return Task(partial(list_stretches, stretches, self._spool), partial(self._listed, batch, stretches, here))
+
+    def _is_for_here(self, work: Work, most: int) -> bool:
+        """A large file that is all there is to read would gain nothing from a worker, and would show no progress."""
+        has_grown = work.arrived_ns is not None and work.file.is_trace
+        return work.file in self._readers or has_grown or (work.weight > most and self.backlog.is_done)
 
     def _add(self, seen: SeenFile) -> SourceFile:
         file = self.files[seen.number] = SourceFile(seen, self._sources.label(seen))
@@ -186,12 +191,15 @@ class Reading:
         if len(self._readers) > _MOST_READERS:
             del self._readers[next(iter(self._readers))]
 
+        start = reader.offset
+
         def listed(result: Listing | Exception) -> None:
             if isinstance(result, Exception) or result.rejection or (file.finished and not reader.has_more):
                 self._readers.pop(file, None)
             elif reader.has_more:
-                self.backlog.push(Work(file, work.weight, work.arrived_ns, planned=True))
-                work.weight = 0
+                rest = work.weight * max(0, file.size - reader.offset) // max(1, file.size - start)
+                self.backlog.push(Work(file, rest, work.arrived_ns, planned=True))
+                work.weight -= rest
             self._listed([work], [stretch], True, [result])
 
         return Task(partial(reader.list_more, file.finished, self._spool), listed, local=True)
@@ -273,10 +281,6 @@ class Reading:
         self._readers.pop(file, None)
         self.troubled.add(file)
         file.gone = True
-
-
-def _has_grown(work: Work) -> bool:
-    return work.arrived_ns is not None and work.file.is_trace
 
 
 def _token(file: SourceFile, status: os.stat_result) -> int:

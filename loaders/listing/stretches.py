@@ -52,6 +52,10 @@ class GradualReader:
     def has_more(self) -> bool:
         return self._items is not None
 
+    @property
+    def offset(self) -> int:
+        return self._reader.offset
+
     def list_more(self, final: bool, spool: Spool, most: int | None = _RECORDS_AT_A_TIME) -> Listing:
         listing = Listing()
         if self._items is None:

@@ -1,3 +1,4 @@
+import gzip
 import os
 import select
 import subprocess
@@ -240,3 +241,14 @@ with Store([sys.argv[1]]) as store:
 """
     path = order().write(tmp_path / "a.jsonl")
     assert subprocess.check_output([sys.executable, "-c", program, path], text=True) == "Sent. False\n"
+
+
+def test_progress_moves_while_one_compressed_file_is_read(tmp_path, monkeypatch):
+    lines = "".join(otlp_line(order(number).records()) for number in range(400))
+    (tmp_path / "a.gz").write_bytes(gzip.compress(lines.encode(), 0))
+    monkeypatch.setattr(ingest, "_BUSY_PUBLISH_SECONDS", 0)
+    with Followed(tmp_path, settings=IN_WORKERS, follow=False) as explorer:
+        explorer.until(lambda snapshot: snapshot.progress is None and len(snapshot.runs) == 400)
+    shown = [each.progress.fraction for each in explorer.seen if each.progress and each.progress.stage == "reading"]
+    assert shown == sorted(shown)
+    assert any(0.2 < fraction < 0.5 for fraction in shown) and any(0.6 < fraction < 1 for fraction in shown)
