@@ -46,6 +46,9 @@ class History(Sequence[Message]):
         self._messages = messages
         self._length = len(messages)
 
+    def continues(self, earlier: Sequence[Message]) -> bool:
+        return isinstance(earlier, History) and earlier._messages is self._messages and len(earlier) <= len(self)
+
     def __len__(self) -> int:
         return self._length
 

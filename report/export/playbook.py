@@ -1,13 +1,14 @@
 """A run as a playbook, with first expectations that fail while its fault is there and pass once that is fixed."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from msgspec.structs import replace
 
 from ...analysis.diagnosis import Diagnosis
 from ...analysis.envelope import envelope_of
 from ...loaders import envelopes, playbooks
-from ...loaders.messages import Message
+from ...loaders.messages import History, Message
 from ...loaders.payloads import parse
 from ...loaders.playbooks import Amendment, Call, Dialogue, Expectation, Expectations, Playbook, Reply, Result, Said
 from ...loaders.problems import InputError
@@ -79,13 +80,17 @@ def _reply(step: ModelStep) -> Reply:
 
 def _amended(playbook: Playbook, steps: Sequence[ModelStep]) -> Iterator[Reply]:
     dialogue = Dialogue(playbook)
-    said: dict[Message, Said] = {}
+    said = cache(_said)
+    agreed: Sequence[Message] = ()  # the dialogue is known to start with these
     for reply, step in zip(playbook.replies, steps, strict=True):
-        recorded = [said.get(message) or said.setdefault(message, _said(message)) for message in step.context]
-        if step.context_is_whole and recorded and recorded != dialogue.messages:
-            pairs = enumerate(zip(recorded, dialogue.messages, strict=False))
-            keeps = next((at for at, (a, b) in pairs if a != b), min(len(recorded), len(dialogue.messages)))
-            reply = replace(reply, context=Amendment(keeps=keeps, adds=tuple(recorded[keeps:])))
+        if step.context_is_whole and step.context:
+            start = len(agreed) if isinstance(step.context, History) and step.context.continues(agreed) else 0
+            recorded, played = list(map(said, step.context[start:])), dialogue.messages[start:]
+            agreed = step.context
+            if recorded != played:
+                pairs = enumerate(zip(recorded, played, strict=False))
+                same = next((at for at, (a, b) in pairs if a != b), min(len(recorded), len(played)))
+                reply = replace(reply, context=Amendment(keeps=start + same, adds=tuple(recorded[same:])))
         dialogue.before(reply)
         dialogue.after(reply)
         yield reply
