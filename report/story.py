@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec import Struct
 
 from ..analysis.finding import Finding, Hypothesis
+from ..loaders.caching import cached_property
 from ..loaders.runs import Evaluation, Node
 from ..loaders.steps import HarnessStep, ModelStep, Step, ToolStep, UserStep
 
 if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it
     from ..analysis.diagnosis import Diagnosis
+    from ..analysis.entities import StepClaims
     from ..analysis.entities.claims import Claim
 
 Item = TypeVar("Item")
@@ -66,6 +68,12 @@ class Story:
         }
         turns = [entry.index for entry in self.entries if isinstance(entry.step, UserStep) and entry.has_children]
         self.folded_at_first = frozenset(turns if len(self.entries) > _LONG_SESSION else ())
+
+    @cached_property
+    def step_claims(self) -> StepClaims:
+        from ..analysis.entities import StepClaims
+
+        return StepClaims(self.run, self.diagnosis.conversation)
 
     def entry_of(self, finding: Finding) -> Entry:
         return self.locate(finding.step, finding.span_id)

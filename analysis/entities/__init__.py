@@ -3,6 +3,6 @@
 from .hearsay import hearsay
 from .reading import entities_in
 from .trail import follow
-from .walk import reply_claims, step_claims
+from .walk import StepClaims, reply_claims, step_claims
 
-__all__ = ["entities_in", "follow", "hearsay", "reply_claims", "step_claims"]
+__all__ = ["StepClaims", "entities_in", "follow", "hearsay", "reply_claims", "step_claims"]

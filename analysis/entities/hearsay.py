@@ -9,9 +9,9 @@ from .claims import Claim
 from .evidence.passages import Origin, Passage
 from .reading import entities_in
 from .trail import calls_inside, find_in
-from .walk import step_claims
+from .walk import StepClaims
 
-_MOST_HANDOFFS = 20  # the latest, since each is checked from the start of the run
+_MOST_HANDOFFS = 20  # the latest, since each needs an index of its own
 
 
 def hearsay(run: Run, claims: Sequence[Claim], conversation: Conversation) -> Iterator[tuple[Claim, Claim]]:
@@ -21,9 +21,10 @@ def hearsay(run: Run, claims: Sequence[Claim], conversation: Conversation) -> It
         return
     told = [claim for claim in claims if claim.support == "found" and _may_be_told(run, claim)]
     threads = {run.steps[claim.mention.step].thread for claim in told}
+    step_claims = StepClaims(run, conversation)
     made_up: dict[frozenset[str], Claim] = {}
     for step in [step for step in handoffs if threads - {step.thread}][-_MOST_HANDOFFS:]:
-        for claim in step_claims(run, step.index, conversation):
+        for claim in step_claims.of(step.index):
             if claim.support == "unmatched" and claim.doubt is None:
                 made_up.setdefault(entities_in(claim.mention.text), claim)
     for claim in told if made_up else ():

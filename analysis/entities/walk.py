@@ -1,5 +1,6 @@
 """Checking a run's steps in order, each against what its thread had been given by then."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, date, datetime
@@ -14,7 +15,7 @@ from ..conversation import Conversation
 from .arithmetic.operands import Memory
 from .checking import Check
 from .claims import Claim, Mention
-from .evidence import Witness
+from .evidence import Evidence, Moment, Witness
 from .reading import read_prose
 from .reading.entity import Literal
 from .statement import Statement
@@ -31,35 +32,62 @@ def reply_claims(run: Run, conversation: Conversation | None = None) -> tuple[Cl
 
 
 def _reply_claims(run: Run, conversation: Conversation | None, last: int) -> tuple[Claim, ...]:
-    walk = _Walk(run, conversation)
+    witness, checker = Witness(run, conversation or Conversation()), _Checker(run)
     claims: list[Claim] = []
     for step in run.steps[: last + 1]:
-        walk.witness.observe(step)
+        witness.observe(step)
         if isinstance(step, ModelStep) and step.reply:
-            claims += walk.check(step, Statement(step.reply), Mention(step=step.index, place="reply", text="", start=0))
+            where = Mention(step=step.index, place="reply", text="", start=0)
+            claims += checker.check(step, Statement(step.reply), where, witness.evidence_of(step))
     return tuple(claims)
 
 
 def step_claims(run: Run, step: int, conversation: Conversation | None = None) -> tuple[Claim, ...]:
-    """The claims of one step: a model's reply or hand-off, or a tool call's arguments."""
-    wanted = run.steps[step]
-    statements = [each for each in _statements(wanted) if each[0].entities]
-    if not statements:
-        return ()
-    if isinstance(wanted, ModelStep) and wanted.reply:
-        return tuple(claim for claim in _reply_claims(run, conversation, step) if claim.mention.step == step)
-    # A call's arguments were written before any of its fellow calls had returned.
-    author = (
-        run.steps[wanted.requested_at] if isinstance(wanted, ToolStep) and wanted.requested_at is not None else wanted
-    )
-    walk = _Walk(run, conversation)
-    for earlier in run.steps[: author.index + isinstance(author, ModelStep)]:
-        walk.witness.observe(earlier)
-        if isinstance(earlier, ModelStep) and earlier.reply:
-            where = Mention(step=earlier.index, place="reply", text="", start=0)
-            walk.witness.evidence_of(earlier).unread_replies.append((where, earlier.reply))
-    walk.witness.evidence_of(author).seen.narrow([entity.text for each, _ in statements for entity in each.entities])
-    return tuple(claim for statement, where in statements for claim in walk.check(author, statement, where))
+    return StepClaims(run, conversation).of(step)
+
+
+class StepClaims:
+    """For questions about single steps, in any order and from any thread. The run is walked only once."""
+
+    def __init__(self, run: Run, conversation: Conversation | None = None) -> None:
+        self._run, self._conversation = run, conversation
+        self._witness = Witness(run, conversation or Conversation())
+        self._moments: list[Moment | None] = []  # for each step so far, what it was written from
+        self._walking = threading.Lock()
+
+    def of(self, step: int) -> tuple[Claim, ...]:
+        """The claims of a model's reply or hand-off, or of a tool call's arguments."""
+        run, wanted = self._run, self._run.steps[step]
+        statements = [each for each in _statements(wanted) if each[0].entities]
+        if not statements:
+            return ()
+        if isinstance(wanted, ModelStep) and wanted.reply:
+            return tuple(claim for claim in _reply_claims(run, self._conversation, step) if claim.mention.step == step)
+        # A call's arguments were written before any of its fellow calls had returned.
+        requested_at = wanted.requested_at if isinstance(wanted, ToolStep) else None
+        author = wanted if requested_at is None else run.steps[requested_at]
+        texts = [entity.text for each, _ in statements for entity in each.entities]
+        evidence, checker = self._moment_of(author).evidence_about(texts), _Checker(run)
+        return tuple(claim for each, where in statements for claim in checker.check(author, each, where, evidence))
+
+    def _moment_of(self, author: Step) -> Moment:
+        with self._walking:
+            for step in self._run.steps[len(self._moments) : author.index + 1]:
+                self._moments.append(self._observe(step))
+        moment = self._moments[author.index]
+        assert moment
+        return moment
+
+    def _observe(self, step: Step) -> Moment | None:
+        witness = self._witness
+        before = Moment(witness.evidence_of(step)) if isinstance(step, ToolStep) else None
+        witness.observe(step)
+        if not isinstance(step, ModelStep):
+            return before
+        evidence = witness.evidence_of(step)
+        if step.reply:
+            evidence.unread_replies.append((Mention(step=step.index, place="reply", text="", start=0), step.reply))
+        return Moment(evidence)
 
 
 def _statements(step: Step) -> Iterator[tuple[Statement, Mention]]:
@@ -79,16 +107,15 @@ def _argument(text: str) -> Statement:
     return Statement(text[:_LONGEST_ARGUMENT], entities)
 
 
-class _Walk:
-    def __init__(self, run: Run, conversation: Conversation | None) -> None:
-        self.witness = Witness(run, conversation or Conversation())
+class _Checker:
+    def __init__(self, run: Run) -> None:
         self._has_times = run.has_times
         self._memories: defaultdict[int, Memory] = defaultdict(Memory)
 
-    def check(self, author: Step, statement: Statement, where: Mention) -> list[Claim]:
+    def check(self, author: Step, statement: Statement, where: Mention, evidence: Evidence) -> list[Claim]:
         if not statement.entities:
             return []
-        evidence, memory, today = self.witness.evidence_of(author), self._memories[author.thread], self._day_of(author)
+        memory, today = self._memories[author.thread], self._day_of(author)
         check = Check(statement, where, evidence, memory, today)
         claims = check.claims()
         if evidence.unread_replies and any(each.support == "unmatched" and each.kind == "amount" for each in claims):

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from rapidfuzz.fuzz import ratio
 
 from ...analysis.cost import Meter
-from ...analysis.entities import step_claims
 from ...analysis.plurals import counted
 from ...loaders.delivery import compare
 from ...loaders.messages import Message
@@ -74,7 +73,7 @@ def _count(count: int | None, word: str, **among: int) -> str:
 
 def _said(story: Story, step: ModelStep, output: Message, view: View) -> Iterator[Section]:
     if text := step.reply or step.handoff:
-        claims = story.claims.get(step.index) or step_claims(story.run, step.index, story.diagnosis.conversation)
+        claims = story.claims.get(step.index) or story.step_claims.of(step.index)
         rows = payload_rows(text, exact=view.exact) if view.exact or not claims else marked_rows(text, claims)
         yield section("Reply" if step.reply else "Hand-off", rows)
         if claims:

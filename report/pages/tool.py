@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ...analysis.entities import step_claims
 from ...analysis.finding import Finding
 from ...analysis.volatile import is_volatile
 from ...loaders.steps import Delivery, Step, ToolStep
@@ -50,7 +49,7 @@ def _call(story: Story, step: ToolStep, view: View) -> Iterator[Section]:
         yield section("Arguments", [remark("Not recorded.")])
         return
     yield text_section("Arguments", step.arguments, view)
-    claims = step_claims(story.run, step.index, story.diagnosis.conversation)
+    claims = story.step_claims.of(step.index)
     unmatched = [claim for claim in claims if claim.support == "unmatched" and not claim.doubt]
     # A model is expected to make up a request's id or timestamp.
     yield Section((), claim_rows(story, [claim for claim in unmatched if not is_volatile(claim.mention.path)]))

@@ -30,6 +30,29 @@ class Evidence:
         self.texts: set[str] = set()  # those of `seen`
         self.tools: set[str] = set()
 
+    @property
+    def indexes(self) -> tuple[Index, ...]:
+        return self.seen, self.withheld, self.arguments, self.own_history
+
+
+class Moment:
+    """How far a thread's evidence had come. It only grows, so it can be had again as it was."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
+        self._sizes = [len(index.passages) for index in evidence.indexes]
+        self._unread_replies, self._gap = tuple(evidence.unread_replies), evidence.gap
+
+    def evidence_about(self, texts: list[str]) -> Evidence:
+        """Enough of it for one question about these values."""
+        then = Evidence()
+        then.unread_replies += self._unread_replies
+        then.gap = self._gap
+        for index, now, size in zip(then.indexes, self._evidence.indexes, self._sizes, strict=True):
+            index.passages = now.passages[:size]
+        then.seen.narrow(texts)
+        return then
+
 
 class Witness:
     """Walks a run's steps in order, and adds each distinct message to its thread's evidence once."""

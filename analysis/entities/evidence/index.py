@@ -13,6 +13,7 @@ RECENT = 16  # passages that are searched as text, before anything is indexed
 _BUCKETS_PER_DOUBLING = 256
 _MOST = 2000  # dates or times tried under one key, the newest first
 _NARROWED_TO = 50_000  # characters
+_LEAST_ROOM = 250  # that a passage takes of those, since many short ones are slow to index too
 _NEEDLE = lazy(r"\w+")
 _TOKEN = lazy(r"[a-z]+|\d+")
 
@@ -40,7 +41,7 @@ class Index:
         room = _NARROWED_TO
         for passage in reversed(self.passages):
             if len(passage.text) <= room or passage.origin.is_spoken:
-                room -= len(passage.text)
+                room -= max(len(passage.text), _LEAST_ROOM)
                 kept.append(passage)
             elif needles and (quoted := {needle for needle in needles if needle in passage.folded}):
                 needles -= {needle for needle in quoted if len(needle) < 4}  # short ones are everywhere

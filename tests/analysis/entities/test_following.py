@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from agentsight_tui.analysis.entities import follow, reply_claims, step_claims
+from agentsight_tui.analysis.entities import StepClaims, follow, reply_claims, step_claims
+from agentsight_tui.analysis.entities.evidence import Witness
 from agentsight_tui.loaders.assembly import assemble
 
 
@@ -114,3 +115,21 @@ def test_every_claim_of_any_run_can_be_followed_to_an_end(user, arguments, resul
     run = Script().user(user).call("tool", {"a": arguments}, result).reply(reply).run()
     for each in reply_claims(run):
         assert not trail(run, each.mention.text)[-1].sources
+
+
+def test_a_step_rests_only_on_what_came_before_it_whatever_was_asked_first():
+    script = Script().user("Go.").call("a", {"id": "S-1742"}, {"next": "S-1743"})
+    run = script.call("b", {"id": "S-1743"}, {"back": "S-1742"}).call("c", {"id": "S-1742"}, {}).reply("Done.").run()
+    claims = StepClaims(run)
+    assert [claims.of(call.index)[0].support for call in reversed(run.tool_steps)] == ["found", "found", "unmatched"]
+
+
+def test_asking_about_every_step_walks_the_run_once(monkeypatch):
+    script = Script().user("Go.")
+    for number in range(30):
+        script.call("a", {"id": f"S-{1700 + number}"}, {"next": f"S-{1701 + number}"})
+    run, observed, observe = script.reply("Done.").run(), [], Witness.observe
+    monkeypatch.setattr(Witness, "observe", lambda witness, step: observed.append(step) or observe(witness, step))
+    claims = StepClaims(run)
+    assert [claims.of(call.index)[0].support for call in run.tool_steps] == ["unmatched"] + ["found"] * 29
+    assert len(observed) < len(run.steps)
