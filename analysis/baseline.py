@@ -8,7 +8,7 @@ from .calls import Call
 from .outcomes import error_in
 from .shapes import Shape, shape_of
 
-Baseline = dict[str, tuple[Shape, ...]]  # for each tool, the distinct shapes of its results
+type Baseline = dict[str, tuple[Shape, ...]]  # for each tool, the distinct shapes of its results
 
 
 def baseline_of(run: Run) -> Baseline:

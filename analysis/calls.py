@@ -1,6 +1,7 @@
 """A tool step as the rules see it: its result parsed once, and what that says of the call."""
 
-from ..loaders.caching import cached_property
+from functools import cached_property
+
 from ..loaders.payloads import parse_fully
 from ..loaders.steps import ToolStep
 from ..loaders.values import Json, encode
@@ -47,7 +48,7 @@ class Call:
     def subject(self) -> set[str]:
         return topics(subject_of(self.name))
 
-    def has_result_of(self, other: "Call") -> bool:
+    def has_result_of(self, other: Call) -> bool:
         return self.text == other.text or self._steady == other._steady
 
     @cached_property

@@ -1,9 +1,9 @@
 """What a rule is given: a run, its surroundings, and the derivations that rules share."""
 
 from bisect import bisect_right
+from functools import cached_property
 from itertools import pairwise
 
-from ..loaders.caching import cached_property
 from ..loaders.runs import Run
 from ..loaders.steps import ModelStep, Step
 from .calls import Call

@@ -17,7 +17,7 @@ from .diff.values import fingerprint
 from .entities import entities_in
 from .volatile import steady, steady_arguments
 
-Groups = tuple[tuple[int, ...], ...]  # places in the list of runs, the largest group first
+type Groups = tuple[tuple[int, ...], ...]  # places in the list of runs, the largest group first
 
 _MOST_SETUPS = 50  # so many distinct settings are held against each other; any more are taken as they are
 

@@ -11,6 +11,7 @@ from .finding import Finding, Hypothesis
 from .findings import RULES
 from .hypotheses import likely_causes
 from .options import Options
+lazy from .redaction.runs import redact_case
 
 __all__ = ["Diagnosis", "Options", "diagnose"]
 
@@ -34,8 +35,6 @@ def diagnose(
     """`silent_ns` is how long a running run has had no new span, if that should be judged."""
     options, conversation = options or Options(), conversation or Conversation()
     if options.redaction is not None:
-        from .redaction.runs import redact_case
-
         run, conversation = redact_case(run, conversation, options.redaction)
     if not run.has_activity:
         return Diagnosis(run=run, conversation=conversation, options=options)

@@ -7,7 +7,7 @@ from typing import Literal
 from ..loaders.values import Json, as_dict, as_text, first
 from .names import words_of
 
-Effect = Literal["read", "write", "unknown"]
+type Effect = Literal["read", "write", "unknown"]
 
 
 def _words(text: str) -> frozenset[str]:

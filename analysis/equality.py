@@ -57,9 +57,9 @@ def _as_list(value: Json) -> list[Json]:
 def _same_members(ones: list[Json], others: list[Json]) -> bool:
     if len(ones) != len(others):
         return False
-    if all(map(are_equal, ones, others)):
+    if all(map(are_equal, ones, others, strict=True)):
         return True
-    return all(map(are_equal, sorted(ones, key=folded), sorted(others, key=folded)))
+    return all(map(are_equal, sorted(ones, key=folded), sorted(others, key=folded), strict=True))
 
 
 def _same_quantity(one: Json, other: Json) -> bool:
@@ -100,7 +100,7 @@ def _same_moment(one: str, other: str) -> bool:
         return True
     try:
         return datetime.fromisoformat(one.upper()).astimezone(UTC) == datetime.fromisoformat(other.upper())
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return False
 
 

@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from ..loaders.steps import Step, ToolStep
 
-Severity = Literal["error", "warning", "note"]
-Layer = Literal["model", "tool", "harness"]
+type Severity = Literal["error", "warning", "note"]
+type Layer = Literal["model", "tool", "harness"]
 
 SEVERITY_RANK: dict[Severity, int] = {"note": 0, "warning": 1, "error": 2}
 

@@ -1,7 +1,6 @@
 """All that findings depend on besides the run and its conversation."""
 
 from hashlib import blake2b
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -9,10 +8,8 @@ from msgspec import Struct
 from .prices import PriceNotes
 from .redaction import RedactionSettings
 from .settings import AnalysisSettings
-
-if TYPE_CHECKING:  # the first paint does not wait for these
-    from ..loaders.references import Reference
-    from .baseline import Baseline
+lazy from ..loaders.references import Reference
+lazy from .baseline import Baseline
 
 
 class Options(Struct, frozen=True):

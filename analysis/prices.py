@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
+
+lazy from genai_prices.data_snapshot import get_snapshot
+lazy from genai_prices.types import ModelInfo, ModelPrice, TieredPrices
 
 from ..loaders.spans import EARLIEST_REAL_TIME_NS
 from ..loaders.steps import ModelStep
 from .settings import Price
-
-if TYPE_CHECKING:
-    from genai_prices.types import ModelInfo, ModelPrice
 
 _PERIOD_S = 1800  # some prices depend on the time of day, and change on the half hour
 _LAST_PERIOD = int(datetime(9999, 1, 1, 12, tzinfo=UTC).timestamp()) // _PERIOD_S
@@ -18,7 +18,7 @@ _OWN_HARDWARE = ("ollama", "vllm", "llama.cpp", "llamacpp", "lmstudio", "lm_stud
 
 
 # The dearest tier first, each with the number of input tokens above which it applies.
-Tiers = tuple[tuple[int, Price], ...]
+type Tiers = tuple[tuple[int, Price], ...]
 
 
 class PriceNotes(Protocol):
@@ -54,7 +54,7 @@ def _tiers(snapshot: str | None, name: str, provider: str | None, period: int, n
     return tiers
 
 
-def _tiers_of(model: "ModelInfo", period: int) -> Tiers:
+def _tiers_of(model: ModelInfo, period: int) -> Tiers:
     rates = model.get_prices(datetime.fromtimestamp(period * _PERIOD_S, UTC))
     starts = {tier.start for rate in vars(rates).values() for tier in getattr(rate, "tiers", ())}
     tiers: list[tuple[int, Price]] = []
@@ -67,9 +67,7 @@ def _tiers_of(model: "ModelInfo", period: int) -> Tiers:
     return tuple(tiers)
 
 
-def _rate(rates: "ModelPrice", unit: str, start: int) -> float | None:
-    from genai_prices.types import TieredPrices
-
+def _rate(rates: ModelPrice, unit: str, start: int) -> float | None:
     rate = getattr(rates, unit)
     if isinstance(rate, TieredPrices):
         rate = next((tier.price for tier in reversed(rate.tiers) if tier.start <= start), rate.base)
@@ -77,10 +75,9 @@ def _rate(rates: "ModelPrice", unit: str, start: int) -> float | None:
 
 
 @lru_cache(maxsize=1024)
-def _find_model(name: str, provider: str | None) -> "ModelInfo | None":
+def _find_model(name: str, provider: str | None) -> ModelInfo | None:
     if not name or (provider or "").lower().startswith(_OWN_HARDWARE) or name.lower().startswith(_OWN_HARDWARE):
         return None
-    from genai_prices.data_snapshot import get_snapshot
 
     for model_ref, provider_id in _spellings(name, provider):
         try:

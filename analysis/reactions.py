@@ -10,7 +10,7 @@ from ..loaders.steps import ModelStep, UserStep
 from .conversation import Conversation
 from .wording import Phrases, is_question, sentences, stem, topics
 
-Mood = Literal["wrong", "repeats", "corrects", "gives_up", "wants_person", "doubts", "rephrases"]
+type Mood = Literal["wrong", "repeats", "corrects", "gives_up", "wants_person", "doubts", "rephrases"]
 
 _OPENING = 400  # characters; an objection comes first, and what follows is often pasted
 _TYPED_AGAIN = 60  # a longer opening that repeats to the letter is a harness's template

@@ -28,7 +28,7 @@ class _Call:
         self.key = (name, encode(steady_arguments(arguments), sort_keys=True))
         self._result, self._steady = result, False
 
-    def has_result_of(self, other: "_Call") -> bool:
+    def has_result_of(self, other: _Call) -> bool:
         return self._result == other._result or self._steady_result() == other._steady_result()
 
     def _steady_result(self) -> Json:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-Seconds = Annotated[float, Meta(gt=0, le=1e9)]
+type Seconds = Annotated[float, Meta(gt=0, le=1e9)]
 
 
 class Price(Struct, frozen=True, forbid_unknown_fields=True):

@@ -8,7 +8,7 @@ from ..loaders.values import Json
 
 # Path to type, such as {"": "object", "items": "array", "items[]": "object", "items[].price": "number"}.
 # A field of several types has them joined by "|". Keys that are data (ids, dates) are written `*`.
-Shape = dict[str, str]
+type Shape = dict[str, str]
 
 _TYPES: dict[type, str] = {
     dict: "object",

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
-from ..loaders.caching import cached_property
 from ..loaders.values import Json, as_text
 from .volatile import is_volatile
 

@@ -28,7 +28,7 @@ PRESSES = [
 ]
 
 
-def drain(child: "pexpect.spawn[bytes]", quiet: float = QUIET_SECONDS) -> int:
+def drain(child: pexpect.spawn[bytes], quiet: float = QUIET_SECONDS) -> int:
     """The bytes that come before the program falls silent."""
     count = 0
     try:

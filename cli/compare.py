@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -17,9 +16,8 @@ from .output import print_json
 from .pages import plain_option, print_page, run_app, wants_screen
 from .setup import Setup, split_run
 from .sides import Sides
-
-if TYPE_CHECKING:
-    from ..store.store import Store
+lazy from ..store.store import Store
+lazy from ..tui.diffing.alone import compare_app
 
 _MOST_RUNS = 2000
 
@@ -49,15 +47,13 @@ def compare(setup: Setup, sources: tuple[str, ...], plain: bool, as_json: bool) 
         if as_json:
             print_json([compare_json(comparison)])
         elif wants_screen(plain):
-            from ..tui.diffing.alone import compare_app
-
             stores, settings = [store for _, store in found], setup.settings
             run_app(compare_app(comparison, stores, settings.screen, settings.redaction), settings.screen.mouse)
         else:
             print_page(compare_page(comparison))
 
 
-def _runs(setup: Setup, sides: Sides, arguments: Sequence[str]) -> Iterator[tuple[Envelope, "Store | None"]]:
+def _runs(setup: Setup, sides: Sides, arguments: Sequence[str]) -> Iterator[tuple[Envelope, Store | None]]:
     """Whole sources are read together, since one run's spans may be in several of them."""
     whole: list[str] = []
     for argument in arguments:

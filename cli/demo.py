@@ -9,6 +9,7 @@ from .check import print_runs
 from .options import config_option, examples, pass_setup
 from .player import RECORDINGS, playing
 from .setup import Setup
+lazy from .explore import explore
 
 
 @click.command(epilog=examples("agentsight-tui demo"))
@@ -24,7 +25,6 @@ def demo(setup: Setup) -> None:
         with setup.read([str(RECORDINGS)]) as store:
             print_runs(store.snapshot())
         return
-    from .explore import explore
 
     with TemporaryDirectory(prefix="agentsight-demo-") as folder, playing(folder):
         store, settings = setup.store([folder], follow=True), setup.settings

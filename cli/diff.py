@@ -13,6 +13,7 @@ from .output import print_json, print_lines
 from .pages import plain_option, print_page, run_app, wants_screen
 from .setup import Setup
 from .sides import Side, Sides
+lazy from ..tui.diffing.alone import diff_app
 
 
 @click.command(
@@ -47,8 +48,6 @@ def diff(setup: Setup, a: str, b: str, everything: bool, redact: bool, plain: bo
         if as_json:
             print_json([diff_json(result)])
         elif wants_screen(plain):
-            from ..tui.diffing.alone import diff_app
-
             stores, settings = (before.store, after.store), setup.settings
             app = diff_app(result, lambda: between(after, before), stores, settings.screen, settings.redaction)
             run_app(app, settings.screen.mouse)

@@ -5,7 +5,6 @@ import os
 import re
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 import click
 
@@ -14,10 +13,12 @@ from ..loaders.problems import InputError
 from ..tui.settings import ScreenSettings
 from .options import analysis_options, examples, pass_setup, source_options, sources_argument
 from .setup import Setup, resolve, split_run
-
-if TYPE_CHECKING:
-    from ..store.store import Store
-    from ..store.summary import Snapshot
+lazy from ..store.store import Store
+lazy from ..store.summary import Snapshot
+lazy from ..tui.app import Explorer
+lazy from ..tui.explorer.session import Session
+lazy from .check import follow_findings, print_runs
+lazy from .show import print_diagnosis
 
 _redact_option = click.option("--redact", is_flag=True, help="Mask personal data and secrets, to share the screen.")
 
@@ -43,8 +44,6 @@ def tail(setup: Setup, sources: tuple[str, ...], listen: str | None, redact: boo
     """
     setup.redact = redact
     if not sys.stdout.isatty():
-        from .check import follow_findings
-
         follow_findings(setup, sources, listen=listen)
         return
     store = setup.store(sources, follow=True, listen=listen)
@@ -90,8 +89,6 @@ def open_(setup: Setup, sources: tuple[str, ...], redact: bool) -> None:
             redaction=settings.redaction,
         )
         return
-    from .check import print_runs
-    from .show import print_diagnosis
 
     with setup.read(paths) as store:
         if prefix or len(store.snapshot().runs) == 1:
@@ -102,7 +99,7 @@ def open_(setup: Setup, sources: tuple[str, ...], redact: bool) -> None:
 
 
 def explore(
-    store: "Store",
+    store: Store,
     settings: ScreenSettings,
     *,
     title: str,
@@ -114,7 +111,7 @@ def explore(
     """Start a store, show it until the user quits, and close it. `run` is the start of the id of a run to open."""
     listeners: list[Callable[[], None]] = []
 
-    def changed(_: "Snapshot") -> None:
+    def changed(_: Snapshot) -> None:
         for listener in listeners:
             listener()
 
@@ -123,12 +120,9 @@ def explore(
         # First, so that the store reads while Textual is imported, and so that ssh can prompt.
         store.start(changed)
         run_id = resolve(store, run).id if run else None
-        from ..tui.app import Explorer
-        from ..tui.explorer.session import Session
-
+        app = Explorer(Session(store, title, live, terms=terms or ""), settings, redaction, run_id)
         if error := store.snapshot().error:
             raise InputError(error)
-        app = Explorer(Session(store, title, live, terms=terms or ""), settings, redaction, run_id)
         listeners.append(app.store_changed)
         _take_keyboard()
         gc.freeze()

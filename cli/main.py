@@ -9,6 +9,9 @@ from typing import cast
 
 import click
 
+lazy from ..loaders.problems import InputError
+lazy from .output import abandon_output, complain, report_crash
+
 # A command's module, its name there, and its line in `--help`.
 COMMANDS = {
     "tail": ("explore", "tail", "Follow files and folders in the live explorer."),
@@ -50,9 +53,6 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         """Status 1 means that something was found, so no failure may end with it."""
-        from ..loaders.problems import InputError
-        from .output import abandon_output, complain, report_crash
-
         try:
             return super().invoke(ctx)
         except InputError as error:
@@ -60,7 +60,7 @@ class _Commands(click.Group):
             ctx.exit(2)
         except KeyboardInterrupt:
             ctx.exit(130)
-        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+        except click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError:
             raise
         except OSError as error:  # such as a full disk
             complain(f"{error.filename or 'agentsight-tui'}: {error.strerror or type(error).__name__}")

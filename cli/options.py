@@ -3,14 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 from time import time_ns
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from ..store.query.moments import parse_moment
 from .setup import Setup
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 pass_setup = click.make_pass_decorator(Setup, ensure=True)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON Lines.")
@@ -38,11 +36,11 @@ def _seconds(text: str) -> float:
     return float(text)
 
 
-def _shared(*names: str, **details: Any) -> Callable[[F], F]:
+def _shared[F: Callable[..., Any]](*names: str, **details: Any) -> Callable[[F], F]:
     return click.option(*names, expose_value=False, callback=_remember, **details)
 
 
-def _together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+def _together[F: Callable[..., Any]](*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for decorator in reversed(decorators):
             command = decorator(command)

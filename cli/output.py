@@ -7,14 +7,13 @@ import traceback
 from collections.abc import Iterable
 from functools import cache
 from itertools import islice
-from typing import TYPE_CHECKING
+
+lazy from msgspec.json import encode
+lazy from rich.style import Style
 
 from ..report.safe import escape_in_json, one_line, printable
-
-if TYPE_CHECKING:
-    from rich.style import Style
-
-    from ..report.lines import Line
+lazy from ..report.lines import Line
+lazy from ..report.styles import terminal_style
 
 _LINES_A_WRITE = 100
 
@@ -24,7 +23,7 @@ def terminal_width() -> int | None:
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
-def print_lines(lines: Iterable["Line"]) -> None:
+def print_lines(lines: Iterable[Line]) -> None:
     """In colour on a terminal, and with control codes made visible wherever it goes."""
     coloured = sys.stdout.isatty() and "NO_COLOR" not in os.environ and os.environ.get("TERM") != "dumb"
     texts = map(_in_colour if coloured else _plain, lines)
@@ -33,25 +32,21 @@ def print_lines(lines: Iterable["Line"]) -> None:
     sys.stdout.flush()
 
 
-def _plain(styled: "Line") -> str:
+def _plain(styled: Line) -> str:
     return printable("".join([words for words, _ in styled])).rstrip()
 
 
-def _in_colour(styled: "Line") -> str:
+def _in_colour(styled: Line) -> str:
     return "".join([_style(names).render(printable(words)) for words, names in styled]).rstrip()
 
 
 @cache
-def _style(names: str) -> "Style":
-    from ..report.styles import terminal_style
-
+def _style(names: str) -> Style:
     return terminal_style(names)
 
 
 def print_json(values: Iterable[object]) -> None:
     """JSON Lines, in UTF-8 whatever the locale."""
-    from msgspec.json import encode
-
     for value in values:
         sys.stdout.buffer.write(escape_in_json(encode(value)) + b"\n")
     sys.stdout.buffer.flush()

@@ -1,7 +1,6 @@
 """For commands that open a screen on a terminal, and print the same page anywhere else."""
 
 import sys
-from typing import TYPE_CHECKING
 
 import click
 
@@ -9,9 +8,7 @@ from ..report.lines import restyle
 from ..report.page import Page
 from ..report.run_text import text_lines
 from .output import print_lines, terminal_width
-
-if TYPE_CHECKING:
-    from ..tui.shell import Shell
+lazy from ..tui.shell import Shell
 
 plain_option = click.option("--plain", is_flag=True, help="Print text, even on a terminal.")
 
@@ -20,7 +17,7 @@ def wants_screen(plain: bool) -> bool:
     return not plain and sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def run_app(app: "Shell", mouse: bool) -> None:
+def run_app(app: Shell, mouse: bool) -> None:
     app.run(mouse=mouse)
     if app.return_code:
         raise click.exceptions.Exit(app.return_code)

@@ -3,7 +3,6 @@
 import os
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -15,11 +14,16 @@ from ..report.safe import one_line
 from .options import examples, json_option, pass_setup, source_options
 from .output import complain, print_json, print_lines, show_progress
 from .setup import Setup, split_run
-
-if TYPE_CHECKING:
-    from ..analysis.compare import Comparison
-    from ..harness.live import Model, Variation
-    from ..harness.outcome import Outcome
+lazy from ..analysis.compare import Comparison, compare
+lazy from ..harness.live import Model, Rerun, Variation
+lazy from ..harness.outcome import Outcome, judge, open_playbook
+lazy from ..report.diffs.as_json import diff_json
+lazy from ..report.diffs.compare_page import compare_page
+lazy from ..report.diffs.diff_page import DiffPage
+lazy from ..report.export.files import write_new
+lazy from ..report.export.otlp import otlp_lines
+lazy from ..report.export.playbook import playbook_of
+lazy from .pages import print_page
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -70,9 +74,6 @@ def replay(
     """
     if not (find_spec("openai") and find_spec("pydantic")):
         raise InputError(f"replay needs the harness extra: {INSTALL}")
-    from ..harness.live import Model, Variation
-    from ..harness.outcome import open_playbook
-    from ..report.export.playbook import playbook_of
 
     endpoint = Model(base_url, os.environ.get(api_key_env, "").strip())
     variation = Variation(model, _read_prompt(system_prompt) if system_prompt else None, from_step or 0)
@@ -106,13 +107,8 @@ def _read_prompt(path: Path) -> str:
 
 
 def _attempt(
-    setup: Setup, playbook: Playbook, endpoint: "Model", variation: "Variation", folder: Path, label: str
-) -> tuple["Outcome", Path]:
-    from ..harness.live import Rerun
-    from ..harness.outcome import judge
-    from ..report.export.files import write_new
-    from ..report.export.otlp import otlp_lines
-
+    setup: Setup, playbook: Playbook, endpoint: Model, variation: Variation, folder: Path, label: str
+) -> tuple[Outcome, Path]:
     show_progress(f"replaying {label}")
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # before anything is paid for
@@ -125,23 +121,17 @@ def _attempt(
     return judge(playbook, playbook.expect.live, run, stopped, setup.options, setup.settings.redaction), path
 
 
-def _comparison(outcomes: list["Outcome"]) -> "Comparison":
-    from ..analysis.compare import compare
-
+def _comparison(outcomes: list[Outcome]) -> Comparison:
     return compare([outcomes[0].diff.a, *(outcome.diff.b for outcome in outcomes)])
 
 
-def _print_changes(outcomes: list["Outcome"]) -> None:
-    from ..report.diffs.compare_page import compare_page
-    from ..report.diffs.diff_page import DiffPage
-    from .pages import print_page
-
+def _print_changes(outcomes: list[Outcome]) -> None:
     first, *others = outcomes
     print_page(compare_page(_comparison(outcomes)) if others else DiffPage(first.diff, in_columns=False).page)
     print_lines([()])
 
 
-def _print_verdict(name: str, attempts: list[tuple["Outcome", Path]]) -> None:
+def _print_verdict(name: str, attempts: list[tuple[Outcome, Path]]) -> None:
     failures = [(outcome, path) for outcome, path in attempts if not outcome.passed]
     count = f"  {len(attempts) - len(failures)} of {len(attempts)} passed" if len(attempts) > 1 else ""
     print_lines([line(("FAIL ", "lost") if failures else ("PASS ", "added"), one_line(name), (count, "dim"))])
@@ -149,9 +139,7 @@ def _print_verdict(name: str, attempts: list[tuple["Outcome", Path]]) -> None:
         print_lines(line("  ", one_line(failure), (f"  {path}", "dim")) for failure in outcome.failures)
 
 
-def _print_json(name: str, attempts: list[tuple["Outcome", Path]]) -> None:
-    from ..report.diffs.as_json import diff_json
-
+def _print_json(name: str, attempts: list[tuple[Outcome, Path]]) -> None:
     print_json(
         {
             "case": name,

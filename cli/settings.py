@@ -10,6 +10,7 @@ from ..analysis.settings import AnalysisSettings
 from ..loaders.problems import InputError, file_errors
 from ..store.settings import StoreSettings
 from ..tui.settings import ScreenSettings
+lazy from ..analysis.findings import RULES
 
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -39,7 +40,6 @@ def read_settings(named: Path | None) -> Settings:
 def _check_ignored(path: Path, kinds: tuple[str, ...]) -> None:
     if not kinds:
         return
-    from ..analysis.findings import RULES
 
     if unknown := [kind for kind in kinds if kind not in RULES]:
         raise InputError(f"{path}: `analysis.ignore`: {unknown[0]!r} is no finding; the kinds are {', '.join(RULES)}")

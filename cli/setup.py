@@ -4,7 +4,6 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,14 +11,14 @@ from ..loaders.problems import InputError
 from ..loaders.sources.feed import Window
 from .output import complain, show_progress
 from .settings import Settings, read_settings
-
-if TYPE_CHECKING:
-    from ..analysis.baseline import Baseline
-    from ..analysis.diagnosis import Diagnosis
-    from ..analysis.options import Options
-    from ..loaders.references import Reference
-    from ..store.store import Store
-    from ..store.summary import Progress, RunSummary
+lazy from ..analysis.baseline import Baseline
+lazy from ..analysis.diagnosis import Diagnosis
+lazy from ..analysis.options import Options
+lazy from ..loaders.references import Reference, read_reference
+lazy from ..store.query.filter import parse_filter
+lazy from ..store.store import Store
+lazy from ..store.summary import Progress, RunSummary
+lazy from .sides import baseline_of
 
 _PROBLEMS_SHOWN = 50
 
@@ -52,9 +51,7 @@ class Setup:
         return read_settings(self.config)
 
     @cached_property
-    def options(self) -> "Options":
-        from ..analysis.options import Options
-
+    def options(self) -> Options:
         analysis = self.settings.analysis
         return Options(
             settings=analysis if self.stall_after is None else replace(analysis, stall_after=self.stall_after),
@@ -63,39 +60,32 @@ class Setup:
             redaction=self.settings.redaction if self.redact else None,
         )
 
-    def _read_reference(self) -> "Reference | None":
+    def _read_reference(self) -> Reference | None:
         if self.reference is None:
             if self.reference_key:
                 raise InputError("--reference-key needs --reference FILE")
             return None
-        from ..loaders.references import read_reference
 
         return read_reference(self.reference, self.reference_key)
 
-    def _read_baseline(self, argument: str) -> "Baseline":
-        from .sides import baseline_of
-
+    def _read_baseline(self, argument: str) -> Baseline:
         unfiltered = Setup()
         unfiltered.config, unfiltered.no_cache = self.config, self.no_cache
         return baseline_of(unfiltered, argument)
 
-    def store(self, sources: Sequence[str], *, follow: bool = False, listen: str | None = None) -> "Store":
+    def store(self, sources: Sequence[str], *, follow: bool = False, listen: str | None = None) -> Store:
         """A store that has not been started."""
-        from ..store.store import Store
-
         settings = replace(self.settings.store, cache=False) if self.no_cache else self.settings.store
         window = Window(self.since, self.until)
         store = Store(sources, options=self.options, settings=settings, follow=follow, window=window, listen=listen)
         # In a cycle it lasts until the exit, which frees its runs at once, and not one by one.
         self._kept.append((self, store))
         if self.filter:
-            from ..store.query.filter import parse_filter
-
             store.narrow(parse_filter(self.filter))
         return store
 
     @contextmanager
-    def started(self, sources: Sequence[str]) -> Generator["Store"]:
+    def started(self, sources: Sequence[str]) -> Generator[Store]:
         """A store that analyses only the runs that it is asked for. The problems with its input are reported last."""
         with self.store(sources) as store:
             store.start()
@@ -105,38 +95,38 @@ class Setup:
                 report_problems(store)
 
     @contextmanager
-    def read(self, sources: Sequence[str]) -> Generator["Store"]:
+    def read(self, sources: Sequence[str]) -> Generator[Store]:
         """A store with every run read and analysed."""
         with self.started(sources) as store:
             with progress_line() as on_progress:
                 store.wait(on_progress)
             yield store
 
-    def one_run(self, argument: str) -> tuple["RunSummary", "Diagnosis"]:
+    def one_run(self, argument: str) -> tuple[RunSummary, Diagnosis]:
         """The run that `SOURCE[::RUN]` names."""
         source, prefix = split_run(argument)
         with self.started([source]) as store:
             summary = resolve(store, prefix)
             return summary, store.diagnose(summary.id)
 
-    def diagnose(self, argument: str) -> "Diagnosis":
+    def diagnose(self, argument: str) -> Diagnosis:
         return self.one_run(argument)[1]
 
 
-def resolve(store: "Store", prefix: str | None) -> "RunSummary":
+def resolve(store: Store, prefix: str | None) -> RunSummary:
     with progress_line() as on_progress:
         return store.resolve(prefix, on_progress)
 
 
 @contextmanager
-def progress_line() -> Generator[Callable[["Progress"], None]]:
+def progress_line() -> Generator[Callable[[Progress], None]]:
     try:
         yield lambda progress: show_progress(f"{progress.stage} {progress.fraction:.0%}")
     finally:
         show_progress("")
 
 
-def report_problems(store: "Store") -> None:
+def report_problems(store: Store) -> None:
     snapshot = store.snapshot()
     for problem in snapshot.problems[:_PROBLEMS_SHOWN]:
         complain(str(problem))

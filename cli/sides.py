@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -11,9 +10,7 @@ from ..analysis.baseline import Baseline
 from ..analysis.diagnosis import Diagnosis
 from ..loaders.envelopes import Envelope, read_envelope
 from .setup import Setup, resolve, split_run
-
-if TYPE_CHECKING:
-    from ..store.store import Store
+lazy from ..store.store import Store
 
 
 class Side(Struct, frozen=True):

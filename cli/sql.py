@@ -10,6 +10,7 @@ from ..report import sql_output
 from .options import analysis_options, examples, json_option, pass_setup, source_options, sources_argument
 from .output import print_json, print_lines, terminal_width
 from .setup import Setup, progress_line
+lazy from ..store.query.sql import check_query, run_query
 
 
 @click.command(
@@ -31,7 +32,6 @@ def sql(setup: Setup, query: str, sources: tuple[str, ...], as_csv: bool, as_jso
 
     The query can only read, and only those tables.
     """
-    from ..store.query.sql import check_query, run_query
 
     if as_csv and as_json:
         raise click.UsageError("give --csv or --json, not both")

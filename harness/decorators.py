@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import partial, wraps
 from time import time_ns
-from typing import Any, TypeVar, cast, overload
+from typing import Any, cast, overload
 
 from opentelemetry import context, trace
 
@@ -19,8 +19,6 @@ from . import switchboard
 from .guard import Guard, Watch
 from .tools import Tool, json_text
 
-F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
 Config = Mapping[str, object] | Callable[[], Mapping[str, object]]
 
 _tracer = trace.get_tracer("agentsight_tui.harness")
@@ -32,13 +30,15 @@ class _Outcome:
     value: object = None  # what the caller gets
 
 
-Around = Callable[[tuple[object, ...], dict[str, object]], AbstractContextManager[_Outcome]]
+type Around = Callable[[tuple[object, ...], dict[str, object]], AbstractContextManager[_Outcome]]
 
 
 @overload
-def agent(function: F, /) -> F: ...
+def agent[F: Callable[..., Any]](function: F, /) -> F: ...
 @overload
-def agent(*, name: str | None = None, config: Config | None = None, guard: Guard | None = None) -> Callable[[F], F]: ...
+def agent[F: Callable[..., Any]](
+    *, name: str | None = None, config: Config | None = None, guard: Guard | None = None
+) -> Callable[[F], F]: ...
 def agent(
     function: Any = None, /, *, name: str | None = None, config: Config | None = None, guard: Guard | None = None
 ) -> Any:
@@ -49,9 +49,9 @@ def agent(
 
 
 @overload
-def tool(function: F, /) -> F: ...
+def tool[F: Callable[..., Any]](function: F, /) -> F: ...
 @overload
-def tool(*, name: str | None = None, ignore: Collection[str] = ()) -> Callable[[F], F]: ...
+def tool[F: Callable[..., Any]](*, name: str | None = None, ignore: Collection[str] = ()) -> Callable[[F], F]: ...
 def tool(function: Any = None, /, *, name: str | None = None, ignore: Collection[str] = ()) -> Any:
     """Record each call, and put the tool under guard and replay.
 
@@ -163,7 +163,7 @@ def _span(name: str, attributes: dict[str, Any]) -> Generator[trace.Span]:
         _safely(None, span.end)
 
 
-def _safely(fallback: T, function: Callable[..., T], *args: object) -> T:
+def _safely[T](fallback: T, function: Callable[..., T], *args: object) -> T:
     try:
         return function(*args)
     except Exception as error:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from ..loaders.playbooks import Call, Reply, Said
 from ..loaders.values import Json, as_dict, as_list, as_text
 
-Object = dict[str, Json]
+type Object = dict[str, Json]
 
 _PIECE = 24  # characters of text in one event
 _INCOMPLETE = {"length": "max_output_tokens", "content_filter": "content_filter"}

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 
-from .caching import lazy
+from .patterns import lazy
 from .payloads import Scalar, leaves, opens_a_container, parse, parse_fully, unescape
 from .steps import Delivery
 from .values import Json, as_text

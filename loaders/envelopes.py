@@ -85,7 +85,7 @@ class Action(BaseEntry, frozen=True, kw_only=True, tag="harness"):
     detail: str = ""
 
 
-Entry = Input | Reply | Call | Search | Action
+type Entry = Input | Reply | Call | Search | Action
 
 
 class Envelope(Struct, frozen=True, kw_only=True):

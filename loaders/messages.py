@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from .values import Json
 
-Role = Literal["system", "user", "assistant", "tool"]
+type Role = Literal["system", "user", "assistant", "tool"]
 
 
 class ToolRequest(Struct, frozen=True):

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+lazy import jiter
+
 from .values import NESTING, Json, decode, encode
 
-Scalar = bool | int | float | str | None
+type Scalar = bool | int | float | str | None
 
 
 # A bracket that may open the text of a string. A search that starts from one fixed character is much the quickest.
@@ -60,8 +62,6 @@ def parse_fully(text: str) -> Json:
 
 def parse_start(text: str) -> Json:
     """What survives of a list or an object that was cut off, or None. The last value may be cut too."""
-    import jiter
-
     if not opens_a_container(text):
         return None
     try:

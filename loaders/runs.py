@@ -1,17 +1,17 @@
 """A run: one trace or one session file, as a tree of spans and as a timeline of steps."""
 
+from functools import cached_property
 from typing import Literal
 
 from msgspec import Struct
 
-from .caching import cached_property
 from .spans import EARLIEST_REAL_TIME_NS, Span
 from .steps import ModelStep, Step, ToolStep, UserStep
 from .values import Json
 
-Status = Literal["complete", "running", "incomplete"]
-SpanRole = Literal["agent", "model", "tool", "retrieval", "harness", "plumbing", "placeholder"]
-GapKind = Literal[
+type Status = Literal["complete", "running", "incomplete"]
+type SpanRole = Literal["agent", "model", "tool", "retrieval", "harness", "plumbing", "placeholder"]
+type GapKind = Literal[
     "no_content", "dropped_attributes", "cut_values", "no_tool_spans", "no_tool_results", "no_times", "derived_times"
 ]
 

@@ -49,4 +49,4 @@ class LogRecord(Struct, frozen=True):
     event: Event
 
 
-Record = Span | LogRecord
+type Record = Span | LogRecord

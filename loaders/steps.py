@@ -8,9 +8,9 @@ from msgspec import Struct
 from .messages import Message, ToolDefinition
 from .values import Json
 
-Delivery = Literal["same", "reformatted", "cut", "changed", "never", "unknown"]
-Finish = Literal["stop", "tool_call", "length", "content_filter", "stop_sequence", "error", "unknown"]
-HarnessAction = Literal["cut", "compaction", "retry", "override", "memory"]
+type Delivery = Literal["same", "reformatted", "cut", "changed", "never", "unknown"]
+type Finish = Literal["stop", "tool_call", "length", "content_filter", "stop_sequence", "error", "unknown"]
+type HarnessAction = Literal["cut", "compaction", "retry", "override", "memory"]
 
 
 class Usage(Struct, frozen=True):
@@ -115,4 +115,4 @@ class HarnessStep(BaseStep, frozen=True, kw_only=True, eq=False):
     after: str | None = None
 
 
-Step = UserStep | ModelStep | ToolStep | RetrievalStep | HarnessStep
+type Step = UserStep | ModelStep | ToolStep | RetrievalStep | HarnessStep

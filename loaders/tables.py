@@ -4,10 +4,13 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+lazy import duckdb
+lazy from charset_normalizer import from_bytes
+
 from .problems import InputError
 from .values import Json, decode
 
-Row = dict[str, Json]
+type Row = dict[str, Json]
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030"]
 _LINES_SAMPLED = 50
@@ -16,8 +19,6 @@ _BLANK = re.compile(r"|[-–—]|n/a|nan|null|#[a-z/0]+[!?]|#n/a", re.IGNORECASE
 
 def read_tables(path: Path, data: bytes) -> list[list[Row]]:
     """A JSON object may hold several lists of records, and each is a table."""
-    from charset_normalizer import from_bytes
-
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path}: this is a workbook or an archive. Save the sheet as CSV")
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
@@ -88,8 +89,6 @@ def _names_in(line: list[str]) -> int:
 
 
 def _cells(path: Path, text: str) -> list[tuple[str | None, ...]]:
-    import duckdb
-
     text = re.sub(r"\Asep=.\n", "", re.sub(r"\r\n?", "\n", text))
     sample = re.sub(r'"[^"]*"', "", text[:100_000]).split("\n")[:_LINES_SAMPLED]
     # DuckDB's own guess takes title rows and decimal commas for columns. The separator is on the most lines.

@@ -2,12 +2,12 @@
 
 import json
 import math
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 
 if TYPE_CHECKING:
-    Json: TypeAlias = "bool | int | float | str | list[Json] | dict[str, Json] | None"
+    type Json = bool | int | float | str | list[Json] | dict[str, Json] | None
 else:
     Json = Any  # msgspec cannot follow a recursive alias
 
@@ -69,7 +69,7 @@ def as_int(value: Json) -> int | None:
         return None
     try:
         return int(value)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         number = as_float(value)
         return None if number is None else int(number)
 
@@ -79,7 +79,7 @@ def as_float(value: Json) -> float | None:
         return None
     try:
         number = float(value)
-    except (ValueError, OverflowError, TypeError):
+    except ValueError, OverflowError, TypeError:
         return None
     return number if math.isfinite(number) else None
 

@@ -1,10 +1,7 @@
 """One line for a step or a span, and the mark of each kind of finding."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from ..analysis.finding import SEVERITY_RANK, Finding
 from ..analysis.plurals import counted
@@ -13,9 +10,7 @@ from ..loaders.steps import HarnessStep, ModelStep, RetrievalStep, Step, ToolSte
 from ..loaders.values import Json, as_text, encode
 from .lines import Line, joined, line, mark
 from .safe import one_line
-
-if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it
-    from ..analysis.entities.claims import Claim
+lazy from ..analysis.entities.claims import Claim
 
 # A glyph, so that findings differ without colour, and a word or two.
 MARKS = {

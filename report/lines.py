@@ -11,8 +11,8 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 
 from .safe import printable
 
-Piece = tuple[str, str]  # text, style
-Line = tuple[Piece, ...]
+type Piece = tuple[str, str]  # text, style
+type Line = tuple[Piece, ...]
 
 
 def line(*pieces: Piece | str) -> Line:

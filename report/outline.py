@@ -34,7 +34,7 @@ _CODE_POINTS = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
 _BASE64 = re.compile(rf"(?<![A-Za-z0-9+/])[A-Za-z0-9+/]{{{_SHORTEST_BLOB},}}+={{0,2}}")
 _INDEX = re.compile(r"\[(\d+)\]")
 
-Slice = tuple[int, int, int, bool]  # start, end, depth, and whether it goes on inside a string
+type Slice = tuple[int, int, int, bool]  # start, end, depth, and whether it goes on inside a string
 
 
 class Outline:

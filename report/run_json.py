@@ -1,15 +1,11 @@
 """Runs as the JSON objects of `check` and `show`. Their fields are a public contract."""
 
-from typing import TYPE_CHECKING
-
 from ..analysis.finding import Finding, Hypothesis
 from ..loaders.steps import HarnessStep, ModelStep, RetrievalStep, Step, ToolStep
 from ..store.summary import RunSummary
+lazy from ..analysis.diagnosis import Diagnosis
 
-if TYPE_CHECKING:
-    from ..analysis.diagnosis import Diagnosis
-
-JsonObject = dict[str, object]
+type JsonObject = dict[str, object]
 
 
 def run_object(run: RunSummary) -> JsonObject:
@@ -52,16 +48,16 @@ def _hypothesis_object(cause: Hypothesis) -> JsonObject:
     return {"layer": cause.layer, "span_id": cause.span_id, "step": cause.step, "summary": cause.summary}
 
 
-def run_with_steps(summary: RunSummary, diagnosis: "Diagnosis") -> JsonObject:
+def run_with_steps(summary: RunSummary, diagnosis: Diagnosis) -> JsonObject:
     return run_object(summary) | {"steps": [_step_object(step, diagnosis) for step in diagnosis.run.steps]}
 
 
-def _step_object(step: Step, diagnosis: "Diagnosis") -> JsonObject:
+def _step_object(step: Step, diagnosis: Diagnosis) -> JsonObject:
     place: JsonObject = {"kind": step.kind, "span_id": step.span_id, "name": step.name, "agent": step.agent or None}
     return place | {"start_ns": step.start_ns, "end_ns": step.end_ns} | _details(step, diagnosis)
 
 
-def _details(step: Step, diagnosis: "Diagnosis") -> JsonObject:
+def _details(step: Step, diagnosis: Diagnosis) -> JsonObject:
     if isinstance(step, ToolStep):
         return {
             "arguments": step.arguments,

@@ -1,9 +1,6 @@
 """A run in one line: its row in a list, and its totals."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -14,9 +11,7 @@ from .ids import short_id
 from .labels import glyph, worst
 from .lines import Line, Piece, joined, line
 from .safe import one_line
-
-if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it
-    from ..analysis.diagnosis import Diagnosis
+lazy from ..analysis.diagnosis import Diagnosis
 
 _ROOMY = 70
 

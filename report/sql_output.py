@@ -13,13 +13,13 @@ from ..analysis.plurals import counted
 from ..loaders.values import Json
 from .lines import Line, fit, line, plain
 from .safe import one_line, printable
+lazy from ..store.query.sql import Column
 
 if TYPE_CHECKING:
     from _typeshed import SupportsWrite
 
-    from ..store.query.sql import Column
 
-Texts = Sequence[str | None]
+type Texts = Sequence[str | None]
 
 _MEASURED_ROWS = 1000
 _GAP = "  "
@@ -29,16 +29,16 @@ _FLOAT_NOISE = re.compile(r"\.\d{13}")  # 0.1 + 0.2 is 0.30000000000000004
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 
 
-def table_lines(columns: Sequence["Column"], rows: Iterator[Texts], width: int | None) -> Iterator[Line]:
+def table_lines(columns: Sequence[Column], rows: Iterator[Texts], width: int | None) -> Iterator[Line]:
     """The first rows set the widths. Only text is ever cut, and only to fit a terminal's `width`."""
-    cells = (list(map(_cell, texts, columns)) for texts in rows)
+    cells = (list(map(_cell, texts, columns, strict=True)) for texts in rows)
     first = [[one_line(column.name) for column in columns], *islice(cells, _MEASURED_ROWS)]
     widths = [max(map(cell_len, texts)) for texts in zip(*first, strict=True)]
     widths = [min(own, _WIDEST_PADDED) for own in widths] if width is None else _narrowed(widths, columns, width)
     room = [0] * len(widths) if width is None else [*widths[:-1], max(widths[-1], width - _total(widths[:-1]))]
 
     def laid_out(texts: Sequence[str]) -> str:
-        return _GAP.join(map(_aligned, texts, columns, widths, room))
+        return _GAP.join(map(_aligned, texts, columns, widths, room, strict=True))
 
     yield line((laid_out(first[0]), "heading"))
     count = 0
@@ -48,7 +48,7 @@ def table_lines(columns: Sequence["Column"], rows: Iterator[Texts], width: int |
         yield line((counted(count, "row"), "dim"))
 
 
-def write_csv(columns: Sequence["Column"], rows: Iterable[Texts], file: "SupportsWrite[str]") -> None:
+def write_csv(columns: Sequence[Column], rows: Iterable[Texts], file: SupportsWrite[str]) -> None:
     """Text that a spreadsheet would take for a formula gets an apostrophe before it."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow([_inert(column.name) for column in columns])
@@ -59,7 +59,7 @@ def write_csv(columns: Sequence["Column"], rows: Iterable[Texts], file: "Support
     )
 
 
-def json_objects(columns: Sequence["Column"], rows: Iterable[Sequence[Json]]) -> Iterator[dict[str, Json]]:
+def json_objects(columns: Sequence[Column], rows: Iterable[Sequence[Json]]) -> Iterator[dict[str, Json]]:
     """A name that is taken already gets a number: `name`, `name:2`."""
     seen = Counter[str]()
     names: list[str] = []
@@ -69,7 +69,7 @@ def json_objects(columns: Sequence["Column"], rows: Iterable[Sequence[Json]]) ->
     return (dict(zip(names, values, strict=True)) for values in rows)
 
 
-def _cell(text: str | None, column: "Column") -> str:
+def _cell(text: str | None, column: Column) -> str:
     if text is None:
         return "NULL"
     if column.is_number and _FLOAT_NOISE.search(text):
@@ -77,14 +77,14 @@ def _cell(text: str | None, column: "Column") -> str:
     return text if text.isprintable() else one_line(text)
 
 
-def _aligned(text: str, column: "Column", width: int, room: int) -> str:
+def _aligned(text: str, column: Column, width: int, room: int) -> str:
     length = len(text) if text.isascii() else cell_len(text)
     if column.is_number:
         return " " * (width - length) + text
     return plain(fit(line(text), room)) if 0 < room < length and not column.is_time else text + " " * (width - length)
 
 
-def _narrowed(widths: list[int], columns: Sequence["Column"], width: int) -> list[int]:
+def _narrowed(widths: list[int], columns: Sequence[Column], width: int) -> list[int]:
     """The widest text gives way first. A table that cannot fit is left to wrap."""
     whole = [column.is_number or column.is_time for column in columns]
     for most in range(width, _NARROWEST - 1, -1):

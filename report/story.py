@@ -1,24 +1,16 @@
 """A run as the explorer tells it: one tree of its spans and steps, with what the analysis says about each."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from functools import cached_property
 
 from msgspec import Struct
 
 from ..analysis.finding import Finding, Hypothesis
-from ..loaders.caching import cached_property
 from ..loaders.runs import Evaluation, Node
 from ..loaders.steps import HarnessStep, ModelStep, Step, ToolStep, UserStep
-
-if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it
-    from ..analysis.diagnosis import Diagnosis
-    from ..analysis.entities import StepClaims
-    from ..analysis.entities.claims import Claim
-
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
+lazy from ..analysis.diagnosis import Diagnosis
+lazy from ..analysis.entities import StepClaims
+lazy from ..analysis.entities.claims import Claim
 
 # A run with several turns and more rows than this opens with its turns folded.
 _LONG_SESSION = 40
@@ -71,8 +63,6 @@ class Story:
 
     @cached_property
     def step_claims(self) -> StepClaims:
-        from ..analysis.entities import StepClaims
-
         return StepClaims(self.run, self.diagnosis.conversation)
 
     def entry_of(self, finding: Finding) -> Entry:
@@ -202,7 +192,7 @@ def _flatten(root: Entry, children: dict[Entry, list[Entry]]) -> list[Entry]:
     return entries
 
 
-def _grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+def _grouped[Item, Key: Hashable](items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
     groups: dict[Key, list[Item]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)

@@ -46,7 +46,7 @@ def complete(
                         parts[stretch.file.number] = (stretch.file, locators + part.locators)
                     elif conversation_id is not None and part.outline.conversation_id == conversation_id:
                         certain = False
-        except (OSError, _Abandoned):
+        except OSError, _Abandoned:
             certain = False
             if not wanted():
                 break

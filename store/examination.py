@@ -4,7 +4,6 @@ Assembly and the rules are imported when they are first used: the first paint ne
 """
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -12,9 +11,9 @@ from ..analysis.options import Options
 from ..loaders.listing.fetching import RawRun, Scratch, Stored, fetch
 from ..loaders.listing.parts import Flaw
 from .summary import RunSummary
-
-if TYPE_CHECKING:
-    from ..analysis.diagnosis import Diagnosis
+lazy from ..analysis.diagnosis import Diagnosis
+lazy from .loading import load, masked, summarise
+lazy from .verdicts import judge
 
 
 class Turn(Struct, frozen=True):
@@ -39,20 +38,17 @@ class Examiner(Struct):
     following: bool
 
     def judge(
-        self, groups: Sequence[Sequence[Turn]], tokens: dict[int, int] | None, kept: "dict[str, Diagnosis] | None"
+        self, groups: Sequence[Sequence[Turn]], tokens: dict[int, int] | None, kept: dict[str, Diagnosis] | None
     ) -> list[Verdict]:
         """Each group is some turns in a row. With the files' `tokens`, rows for the index are made too.
 
         A caller in this process may have the diagnoses `kept`.
         """
-        from .verdicts import judge
 
         return judge(self, groups, tokens, kept)
 
     def preview(self, stored: Stored) -> RunSummary:
         """What can be said of a run while part of it may be unread."""
-        from .loading import load, masked, summarise
-
         run = load(stored, self.scratch, self.following).run
         return summarise(masked(run, self.options), run.conversation_id)
 

@@ -7,7 +7,6 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
@@ -22,11 +21,8 @@ from .pipeline import Pipeline
 from .settings import StoreSettings
 from .sources import Sources
 from .summary import Progress, Snapshot
-
-if TYPE_CHECKING:
-    from .index.saving import Saving
-
-T = TypeVar("T")
+lazy from .index.cache import Cache
+lazy from .index.saving import Saving
 
 _BUSY_PUBLISH_SECONDS = 0.25
 _LIVE_PUBLISH_SECONDS = 0.015
@@ -104,7 +100,7 @@ class Ingest:
         if self._thread is not threading.current_thread():
             self._thread.join()
 
-    def ask(self, question: Callable[[], T | None], on_progress: Callable[[Progress], None] | None = None) -> T:
+    def ask[T](self, question: Callable[[], T | None], on_progress: Callable[[Progress], None] | None = None) -> T:
         """Put a question on the store's thread, again after each bit of work until it has an answer other than None."""
         if self._thread is threading.current_thread():
             if (answer := question()) is None:
@@ -199,9 +195,6 @@ class Ingest:
         self.publish()
 
     def _open_cache(self, folder: Path, wanted: Filter) -> None:
-        from .index.cache import Cache
-        from .index.saving import Saving
-
         cache = Cache(folder, [root.path for root in self._sources.roots], self._settings.cache_megabytes)
         saved = cache.read()
         if saved is not None and self.pipeline.catalog.entries:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,9 +13,7 @@ from .reading import Reading
 from .sharing import compact
 from .summary import RunSummary
 from .workers import Task
-
-if TYPE_CHECKING:
-    from ..analysis.diagnosis import Diagnosis
+lazy from ..analysis.diagnosis import Diagnosis
 
 _MOST_RUNS = 128
 _LEAST_WEIGHT = 8192  # a run costs about this many bytes' time, however small it is

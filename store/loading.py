@@ -1,7 +1,6 @@
 """Reads a run back, assembles it, and sums it up. The rules are not needed for that."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -14,9 +13,8 @@ from ..loaders.listing.parts import Flaw
 from ..loaders.runs import Run
 from ..loaders.spans import Record, Span
 from .summary import RunSummary
-
-if TYPE_CHECKING:
-    from ..analysis.diagnosis import Diagnosis
+lazy from ..analysis.diagnosis import Diagnosis
+lazy from ..analysis.redaction.runs import redact_case
 
 _PROMPT_CHARACTERS = 200
 
@@ -44,13 +42,12 @@ def load(stored: Stored, scratch: Scratch, following: bool) -> Loaded:
 def masked(run: Run, options: Options) -> Run:
     if options.redaction is None:
         return run
-    from ..analysis.redaction.runs import redact_case
 
     return redact_case(run, Conversation(), options.redaction)[0]
 
 
 def summarise(
-    run: Run, conversation_id: str | None, diagnosis: "Diagnosis | None" = None, failure: str | None = None
+    run: Run, conversation_id: str | None, diagnosis: Diagnosis | None = None, failure: str | None = None
 ) -> RunSummary:
     """The conversation's id comes apart, since that of a redacted run may be masked."""
     prompt = run.prompt

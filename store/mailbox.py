@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from queue import Empty, SimpleQueue
-from typing import Any, TypeVar
+from typing import Any
 
 from ..loaders.problems import InputError
-
-T = TypeVar("T")
 
 
 class Mailbox:
@@ -20,7 +18,7 @@ class Mailbox:
     def tell(self, order: Callable[[], object]) -> None:
         self._orders.put(order)
 
-    def post(self, question: Callable[[], T | None]) -> "Future[T]":
+    def post[T](self, question: Callable[[], T | None]) -> Future[T]:
         future: Future[T] = Future()
         self.tell(lambda: self._questions.append((question, future)))
         return future

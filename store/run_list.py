@@ -5,7 +5,7 @@ from bisect import bisect_left
 from .catalog import Entry
 from .summary import RunSummary
 
-_Key = tuple[int, int, int, str]
+type _Key = tuple[int, int, int, str]
 
 
 class _Sorted:

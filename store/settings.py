@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta, Struct
+lazy from platformdirs import user_cache_path
 
 
 class StoreSettings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -16,8 +17,6 @@ class StoreSettings(Struct, frozen=True, forbid_unknown_fields=True):
     copy_megabytes: Annotated[int, Meta(ge=1)] = 512  # compressed copies of followed files, for when they are truncated
 
     def usable_cache_folder(self) -> Path | None:
-        from platformdirs import user_cache_path
-
         if not self.cache or not self.cache_megabytes:
             return None
         folder = Path(self.cache_folder).expanduser() if self.cache_folder else user_cache_path("agentsight-tui")

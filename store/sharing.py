@@ -2,14 +2,11 @@
 
 from collections.abc import Hashable
 from functools import lru_cache
-from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from .summary import RunSummary
-
-S = TypeVar("S", bound=Struct)
 
 _OF_A_RUN = ("name", "status", "service", "version", "models", "tools")
 _OF_A_FINDING = ("kind", "severity", "layer", "message", "related_steps", "tool", "paths")
@@ -25,7 +22,7 @@ def compact(summary: RunSummary) -> RunSummary:
     )
 
 
-def _sharing(value: S, fields: tuple[str, ...]) -> S:
+def _sharing[S: Struct](value: S, fields: tuple[str, ...]) -> S:
     return replace(value, **{field: _first_copy(getattr(value, field)) for field in fields})
 
 

@@ -14,7 +14,7 @@ from ..loaders.sources.tail import SeenFile
 
 _MOST_FLAWS = 10_000
 
-Layout = Literal["unknown", "lines", "other", "rejected"]
+type Layout = Literal["unknown", "lines", "other", "rejected"]
 
 
 class SourceFile(Struct, eq=False, gc=False):

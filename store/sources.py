@@ -3,16 +3,13 @@
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..loaders.problems import InputError
 from ..loaders.sources.feed import Feed, FeedState, Window
 from ..loaders.sources.feeds import open_feed
 from ..loaders.sources.files import as_label
 from ..loaders.sources.tail import Root, SeenFile, local_root
-
-if TYPE_CHECKING:
-    from ..loaders.sources.receiver import Receiver
+lazy from ..loaders.sources.receiver import Receiver
 
 
 class Sources:
@@ -103,9 +100,7 @@ class Sources:
         return feed.first_line(Path(file.path)) if feed else 1
 
 
-def _receive(folder: str, address: str, stack: ExitStack) -> "Receiver":
-    from ..loaders.sources.receiver import Receiver
-
+def _receive(folder: str, address: str, stack: ExitStack) -> Receiver:
     receiver = Receiver(Path(folder), address)
     receiver.start()
     stack.callback(receiver.close)

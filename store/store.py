@@ -5,10 +5,11 @@ import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, ExitStack
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import replace
+lazy from duckdb import DuckDBPyConnection
 
 from ..analysis.options import Options
 from ..loaders.listing.fetching import Scratch, Stored
@@ -27,13 +28,12 @@ from .price_notes import NotesFile
 from .settings import StoreSettings
 from .sources import Sources
 from .summary import Progress, RunSummary, Snapshot
+lazy from ..analysis.diagnosis import Diagnosis
+lazy from .index.connecting import connect_to
+lazy from .loading import load
+lazy from .verdicts import diagnose_turn, without_findings
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-    from ..analysis.diagnosis import Diagnosis
-
-OnProgress = Callable[[Progress], None] | None
+type OnProgress = Callable[[Progress], None] | None
 
 
 class _Request(Struct, frozen=True):
@@ -165,13 +165,11 @@ class Store:
 
         return ingest.ask(turns)
 
-    def diagnose(self, run_id: str) -> "Diagnosis":
+    def diagnose(self, run_id: str) -> Diagnosis:
         """Reads the whole run, even while the backlog is being listed.
 
         It has no findings if some of what they could rest on cannot be read yet; the row's revision then grows later.
         """
-        from .loading import load
-        from .verdicts import diagnose_turn, without_findings
 
         ingest = self._ingest
         examiner = ingest.pipeline.examiner
@@ -206,10 +204,8 @@ class Store:
 
     def connect(
         self, tables: Collection[str] | None = None, on_progress: OnProgress = None
-    ) -> "AbstractContextManager[DuckDBPyConnection]":
+    ) -> AbstractContextManager[DuckDBPyConnection]:
         """A DuckDB database with these tables, or all four, of the runs that are listed or hidden now."""
-        from .index.connecting import connect_to
-
         return connect_to(self._ingest, tables, on_progress)
 
     @property

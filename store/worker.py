@@ -25,7 +25,7 @@ def main() -> None:
         answers.flush()
 
 
-def _receive(pipe: BinaryIO, calls: "SimpleQueue[bytes]") -> None:
+def _receive(pipe: BinaryIO, calls: SimpleQueue[bytes]) -> None:
     try:
         while True:
             calls.put(pickle.load(pipe))

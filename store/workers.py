@@ -88,7 +88,7 @@ class Workers:
                 self._on_result(task, result)
         _end(process)
 
-    def _spawn(self) -> "subprocess.Popen[bytes]":
+    def _spawn(self) -> subprocess.Popen[bytes]:
         with self._lock:
             if self._closed:
                 raise EOFError
@@ -106,7 +106,7 @@ class Workers:
         return process
 
 
-def _ask(process: "subprocess.Popen[bytes]", call: Callable[[], object]) -> object:
+def _ask(process: subprocess.Popen[bytes], call: Callable[[], object]) -> object:
     assert process.stdin and process.stdout
     # Wrapped twice, so that the worker's listening thread has nothing to import.
     pickle.dump(pickle.dumps(call), process.stdin)
@@ -115,7 +115,7 @@ def _ask(process: "subprocess.Popen[bytes]", call: Callable[[], object]) -> obje
     return result if failure is None else WorkerError(failure)
 
 
-def _end(process: "subprocess.Popen[bytes] | None") -> int | None:
+def _end(process: subprocess.Popen[bytes] | None) -> int | None:
     if process is None:
         return None
     process.kill()

@@ -48,3 +48,11 @@ def test_checking_a_small_file_imports_nothing_heavy():
 
     assert "agentsight_tui.store.store" in done.stderr.split()
     assert not {"textual", "duckdb", "google.protobuf", "aiohttp", "opentelemetry.sdk"} & set(done.stderr.split())
+
+
+def test_the_first_paint_does_not_wait_for_the_rules():
+    program = "import sys, agentsight_tui.cli.explore, agentsight_tui.tui.app; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+
+    assert "agentsight_tui.store.store" in loaded
+    assert not {"agentsight_tui.analysis.findings", "agentsight_tui.analysis.entities", "duckdb"} & set(loaded)

@@ -4,10 +4,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 from threading import Thread
-from typing import TypeVar
 
-Result = TypeVar("Result")
-Call = Callable[[], object]
+type Call = Callable[[], object]
 
 # A second thread lets a quick job overtake a slow one that is no longer wanted.
 _MOST_THREADS = 2
@@ -35,7 +33,9 @@ class Background:
         """Whether the user has waited long enough to wonder."""
         return self.is_busy and time.monotonic() - self._submitted > SLOW_SECONDS
 
-    def submit(self, job: Callable[[], Result], then: Callable[[Result], object], *, for_key: bool = False) -> None:
+    def submit[Result](
+        self, job: Callable[[], Result], then: Callable[[Result], object], *, for_key: bool = False
+    ) -> None:
         """`then` is given the job's result on the UI thread, unless another job has been submitted meanwhile.
 
         While a key is held, a job `for_key` waits a moment, so that only the last is done and drawn.
@@ -64,7 +64,9 @@ class Background:
             Thread(target=self._waiting, daemon=True).start()
             self._waiting = None
 
-    def _work(self, number: int, job: Callable[[], Result], then: Callable[[Result], object], delay: float) -> None:
+    def _work[Result](
+        self, number: int, job: Callable[[], Result], then: Callable[[Result], object], delay: float
+    ) -> None:
         if delay:
             time.sleep(delay)
         try:

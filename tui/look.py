@@ -22,7 +22,7 @@ class Look(Struct, frozen=True):
     ascii: bool
 
     @classmethod
-    def of(cls, settings: ScreenSettings) -> "Look":
+    def of(cls, settings: ScreenSettings) -> Look:
         is_utf8 = locale.getencoding().upper() == "UTF-8"
         return cls(
             theme=settings.theme or recall_theme() or "dark",

@@ -3,7 +3,6 @@
 import signal
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from textual.app import SuspendNotSupported
@@ -12,15 +11,13 @@ from ..report.export.files import write_new
 from ..report.safe import printable
 from .crash import failure_message
 from .prompt import Prompt
-
-if TYPE_CHECKING:
-    from .screens.pane_screen import PaneScreen
+lazy from .screens.pane_screen import PaneScreen
 
 # Terminals drop a longer OSC 52 sequence without a word: this is 100,000 bytes in base64.
 _CLIPBOARD_BYTES = 74_994
 
 
-def copy_text(screen: "PaneScreen") -> None:
+def copy_text(screen: PaneScreen) -> None:
     if not (text := _text(screen)):
         return
     if len(text.encode(errors="replace")) > _CLIPBOARD_BYTES:
@@ -31,27 +28,27 @@ def copy_text(screen: "PaneScreen") -> None:
     screen.say(f"Copied {len(text):,} characters. If your terminal did not take them, {save} saves a file.")
 
 
-def save_text(screen: "PaneScreen") -> None:
+def save_text(screen: PaneScreen) -> None:
     if text := _text(screen):
         _ask_for_file(screen, "Save to:", text)
 
 
-def page_text(screen: "PaneScreen") -> None:
+def page_text(screen: PaneScreen) -> None:
     # A pager passes escape sequences on to the terminal.
     _hand_over(screen, lambda text: click.echo_via_pager(printable(text)))
 
 
-def edit_text(screen: "PaneScreen") -> None:
+def edit_text(screen: PaneScreen) -> None:
     _hand_over(screen, click.edit)
 
 
-def _text(screen: "PaneScreen") -> str | None:
+def _text(screen: PaneScreen) -> str | None:
     if not (text := screen.text_to_copy()):
         screen.say("There is no text here.")
     return text
 
 
-def _hand_over(screen: "PaneScreen", program: Callable[[str], object]) -> None:
+def _hand_over(screen: PaneScreen, program: Callable[[str], object]) -> None:
     if not (text := _text(screen)):
         return
     # Ctrl-C is meant for the other program.
@@ -68,7 +65,7 @@ def _hand_over(screen: "PaneScreen", program: Callable[[str], object]) -> None:
         signal.signal(signal.SIGINT, on_interrupt)
 
 
-def _ask_for_file(screen: "PaneScreen", label: str, text: str, name: str = "agentsight.txt") -> None:
+def _ask_for_file(screen: PaneScreen, label: str, text: str, name: str = "agentsight.txt") -> None:
     def write(path: str) -> None:
         try:
             write_new(Path(path).expanduser(), text)

@@ -7,16 +7,15 @@ from ..redaction import RedactionSettings
 from .changes import AREAS, Area, Diff
 from .setups import compare_setups
 from .steps import compare_steps, mark_divergence
+lazy from .masked import masked_alike
 
-Side = Diagnosis | Envelope
+type Side = Diagnosis | Envelope
 
 
 def diff(a: Side, b: Side, redaction: RedactionSettings | None = None, *, always_masked: bool = False) -> Diff:
     """`redaction` says how to mask one side, should the other turn out to be masked."""
     before, after = (side if isinstance(side, Envelope) else envelope_of(side.run) for side in (a, b))
     if always_masked or before.is_redacted or after.is_redacted:
-        from .masked import masked_alike
-
         before, after = masked_alike(a, b, redaction or RedactionSettings())
     return diff_envelopes(before, after)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 from heapq import nsmallest
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from rapidfuzz.fuzz import ratio
 
@@ -36,9 +36,6 @@ class Listed(Protocol):
     def status(self) -> str: ...
 
 
-AnyListed = TypeVar("AnyListed", bound=Listed)
-
-
 def likeness(one: Listed, other: Listed) -> float:
     """Of their inputs, out of 100."""
     return ratio((one.prompt or "").casefold(), (other.prompt or "").casefold())
@@ -55,7 +52,7 @@ def same_answer(one: Listed, other: Listed) -> bool:
     return one.answer == other.answer or frozenset() != _values(one.answer) == _values(other.answer)
 
 
-def nearest_baselines(run: Listed, others: Iterable[AnyListed], most: int) -> list[AnyListed]:
+def nearest_baselines[AnyListed: Listed](run: Listed, others: Iterable[AnyListed], most: int) -> list[AnyListed]:
     """The best first: the same agent, clean, earlier, the most similar input, and then the nearest in time.
 
     A wrong record tends to stay wrong for several quiet runs, so those that gave a quiet run's own answer come later.
@@ -71,7 +68,7 @@ def nearest_baselines(run: Listed, others: Iterable[AnyListed], most: int) -> li
     return nsmallest(most, (other for other in others if other.id != run.id), key=rank)
 
 
-def same_task(run: Listed, others: Iterable[AnyListed], most: int) -> list[AnyListed]:
+def same_task[AnyListed: Listed](run: Listed, others: Iterable[AnyListed], most: int) -> list[AnyListed]:
     """The runs nearest in time in which the same agent had much the same input, the run itself among them."""
     alike = (other for other in others if _same_agent(run, other) and likeness(run, other) >= _SAME_TASK)
     return nsmallest(most, alike, key=lambda other: (other.id != run.id, abs(other.start_ns - run.start_ns)))

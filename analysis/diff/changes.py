@@ -7,7 +7,7 @@ from msgspec import Struct
 from ...loaders.envelopes import Entry, Envelope
 from ...loaders.values import Json
 
-Area = Literal[
+type Area = Literal[
     "model",
     "sampling",
     "system_prompt",
@@ -23,10 +23,10 @@ Area = Literal[
     "handoff",
     "answer",
 ]
-AREAS: tuple[Area, ...] = get_args(Area)
+AREAS: tuple[Area, ...] = get_args(Area.__value__)
 
 # `reworded` is a reply that states the same values in other words.
-How = Literal["changed", "added", "removed", "moved", "reworded"]
+type How = Literal["changed", "added", "removed", "moved", "reworded"]
 
 
 class Change(Struct, frozen=True):

@@ -5,8 +5,8 @@ from itertools import zip_longest
 
 from rapidfuzz.distance import Indel
 
-Pair = tuple[int | None, int | None]
-Stretch = tuple[bool, range, range]
+type Pair = tuple[int | None, int | None]
+type Stretch = tuple[bool, range, range]
 
 
 def stretches(a: Sequence[str], b: Sequence[str]) -> list[Stretch]:

@@ -9,7 +9,7 @@ from ..volatile import steady
 from .changes import Area, Change
 from .sequences import unequal_pairs
 
-Steady = Callable[[Json], Json]
+type Steady = Callable[[Json], Json]
 
 
 def fingerprint(value: Json) -> str:

@@ -6,7 +6,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from .sequences import stretches
 
-Part = tuple[bool, str, str]  # whether it is the same, and its text on each side
+type Part = tuple[bool, str, str]  # whether it is the same, and its text on each side
 
 _WORD = re.compile(r"\s+|\d+(?:[.,]\d+)*|[^\W\u2e80-\ud7ff]+|.", re.DOTALL)
 _LONGEST = 40_000  # beyond this many characters, only the common start and end are looked for

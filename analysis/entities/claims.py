@@ -4,9 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-EntityKind = Literal["number", "amount", "date", "time", "id", "url", "email", "name"]
-Support = Literal["found", "computed", "unmatched"]
-Place = Literal["user", "system", "history", "result", "raw", "document", "arguments", "handoff", "reply"]
+type EntityKind = Literal["number", "amount", "date", "time", "id", "url", "email", "name"]
+type Support = Literal["found", "computed", "unmatched"]
+type Place = Literal["user", "system", "history", "result", "raw", "document", "arguments", "handoff", "reply"]
 
 
 class Mention(Struct, frozen=True, kw_only=True):

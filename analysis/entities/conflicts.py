@@ -1,6 +1,6 @@
 """A fact that looks like support and is none: it has another unit, weekday or record, or the model supplied it."""
 
-from ...loaders.caching import lazy
+from ...loaders.patterns import lazy
 from .evidence.index import Index
 from .evidence.passages import Fact
 from .matching.moments import weekday_of

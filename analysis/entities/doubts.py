@@ -2,7 +2,7 @@
 
 import re
 
-from ...loaders.caching import lazy
+from ...loaders.patterns import lazy
 from .arithmetic.operands import Pool
 from .evidence import Evidence
 from .matching import matches

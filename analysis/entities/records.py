@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
-from ...loaders.caching import lazy
+from ...loaders.patterns import lazy
 from ...loaders.values import Json
 from ..wording import Phrases
 from .evidence.index import Index

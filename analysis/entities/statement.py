@@ -2,15 +2,16 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Literal
 
-from ...loaders.caching import cached_property, lazy
+from ...loaders.patterns import lazy
 from ..wording import Phrases
 from .reading import read_prose
 from .reading.entity import Day, Entity
 from .reading.moments import bare_days
 
-Hedge = Literal["about", "over", "under"]
+type Hedge = Literal["about", "over", "under"]
 
 _BREAK = lazy(r"[.!?](?=[\s*]+[^a-z\d\s])|[。！？\n]")
 _HEDGE_BEFORE = lazy(

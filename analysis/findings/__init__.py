@@ -26,7 +26,7 @@ from . import (
     user_pushback,
 )
 
-Rule = Callable[[Case], Iterable[Finding]]
+type Rule = Callable[[Case], Iterable[Finding]]
 
 # A rule can read the findings of those above it.
 RULES: dict[str, Rule] = {

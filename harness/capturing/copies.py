@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 from opentelemetry import trace
-from opentelemetry._logs import LogRecord
+from opentelemetry.logs import LogRecord
 from opentelemetry.sdk import trace as sdk
-from opentelemetry.sdk._logs import ReadableLogRecord
+from opentelemetry.sdk.logs import ReadableLogRecord
 from opentelemetry.sdk.resources import Resource
 
 from ...loaders.conventions.agentsight import STARTED_EVENT, STARTED_NAME, STARTED_PARENT

@@ -8,12 +8,14 @@ from pathlib import Path
 from tempfile import mkstemp
 from typing import TextIO
 
-from opentelemetry.exporter.otlp.json.file._log_exporter import FileLogExporter
+from opentelemetry.exporter.otlp.json.file.log_exporter import FileLogExporter
 from opentelemetry.exporter.otlp.json.file.trace_exporter import FileSpanExporter
-from opentelemetry.sdk._logs import ReadableLogRecord
-from opentelemetry.sdk._logs.export import LogRecordExporter
+from opentelemetry.sdk.logs import ReadableLogRecord
+from opentelemetry.sdk.logs.export import LogRecordExporter
 from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.sdk.trace.export import SpanExporter
+lazy from opentelemetry.exporter.otlp.proto.http.log_exporter import OTLPLogExporter
+lazy from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 
 _TIMEOUT_SECONDS = 3  # also how long an endpoint that is down can delay the agent's exit
 
@@ -42,8 +44,6 @@ class Destination:
             descriptor, _ = mkstemp(".jsonl", time.strftime("%Y%m%d-%H%M%S-"), self.to)  # only its owner can read it
             self._file = os.fdopen(descriptor, "a", encoding="utf-8")
             return FileSpanExporter(stream=self._file), FileLogExporter(stream=self._file)
-        from opentelemetry.exporter.otlp.proto.http._log_exporter import OTLPLogExporter
-        from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
 
         base = self.to.rstrip("/").removesuffix("/v1/traces")
         return (

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from time import time_ns
 
 from msgspec import Struct
-from opentelemetry.sdk._logs import ReadableLogRecord
+from opentelemetry.sdk.logs import ReadableLogRecord
 from opentelemetry.sdk.trace import ReadableSpan
 
 from ...analysis.diagnosis import diagnose
@@ -68,8 +68,8 @@ class HeldTrace:
         if self._redactor is None:
             return ended, [started_record(our_span(span), span) for span in slow]
         copies = self._masked([*ended, *slow], self._redactor) if ended or slow else []
-        records = list(map(started_record, copies[len(ended) :], slow))
-        return list(map(sdk_span, copies, ended)), records
+        records = list(map(started_record, copies[len(ended) :], slow, strict=False))
+        return list(map(sdk_span, copies, ended, strict=False)), records
 
     def _is_flagged(self, now: int) -> bool:
         spans = [our_span(span) for span in (*self._ended, *self.open.values())]

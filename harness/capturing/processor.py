@@ -9,7 +9,7 @@ import threading
 from collections import deque
 
 from opentelemetry import context
-from opentelemetry.sdk._logs import ReadableLogRecord
+from opentelemetry.sdk.logs import ReadableLogRecord
 from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
 
 from .copies import ids_of

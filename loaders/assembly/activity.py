@@ -1,7 +1,6 @@
 """What each span of the tree did, and for which agent. A call that was recorded twice counts once."""
 
 from operator import attrgetter
-from typing import Generic, TypeVar
 
 from msgspec import Struct
 
@@ -17,8 +16,6 @@ from .tree import Row
 
 _START = attrgetter("span.start_ns")
 
-R = TypeVar("R", bound=Reading)
-
 
 class Setting(Struct, frozen=True):
     """What a span inherits from those above it. Numbers are places in the tree."""
@@ -30,7 +27,7 @@ class Setting(Struct, frozen=True):
     tools_from: AgentCall | None = None
 
 
-class Act(Struct, Generic[R], eq=False):
+class Act[R: Reading](Struct, eq=False):
     row: int
     span: Span
     reading: R

@@ -4,7 +4,7 @@ from ..conventions.readings import ToolCall
 from ..messages import ToolDefinition
 from .activity import Act
 
-Tools = tuple[ToolDefinition, ...]
+type Tools = tuple[ToolDefinition, ...]
 
 
 class Catalog:

@@ -1,6 +1,7 @@
 """A run from the outside: its name, the question that it was given and the answer that it gave."""
 
-from ..caching import cached_property
+from functools import cached_property
+
 from ..conventions import ends
 from ..messages import Message
 from ..payloads import opens_a_container

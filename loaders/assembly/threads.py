@@ -18,7 +18,7 @@ class Exchange(Struct, eq=False):
 
     act: Act[ModelCall]
     thread: int
-    previous: "Exchange | None"
+    previous: Exchange | None
     context: Sequence[Message]
     whole: bool
     added: tuple[Message, ...]
@@ -26,7 +26,7 @@ class Exchange(Struct, eq=False):
     system: tuple[Message, ...]
     output: Message | None
     sent: bool = True  # False for the messages that a log ends on, which no call answered
-    next: "Exchange | None" = None
+    next: Exchange | None = None
 
     @property
     def is_nested(self) -> bool:

@@ -22,7 +22,7 @@ from .turns import Turns
 _BEFORE, _CALL, _AFTER = range(3)
 
 # A start time, then what breaks ties: the model call that an entry goes with, and its side of that call.
-_Order = tuple[int, float, int]
+type _Order = tuple[int, float, int]
 
 
 class _Place(TypedDict):

@@ -12,7 +12,7 @@ from ..values import as_int, as_list, as_text, encode, text_of
 PLACEHOLDER_NAME = "(parent not recorded)"
 
 # A span, its depth, and the place of its parent.
-Row = tuple[Span, int, int | None]
+type Row = tuple[Span, int, int | None]
 
 
 def distinct_spans(records: Iterable[Record]) -> dict[str, Span]:

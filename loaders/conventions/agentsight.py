@@ -72,7 +72,9 @@ def _agent(span: Span, chat: ChatReader) -> AgentCall:
 
 
 def _harness(span: Span, _chat: ChatReader) -> HarnessAct:
-    action = next((action for action in get_args(HarnessAction) if action == span.attributes.get(ACTION)), None)
+    action = next(
+        (action for action in get_args(HarnessAction.__value__) if action == span.attributes.get(ACTION)), None
+    )
     return HarnessAct(action=action, detail=text_of(span.attributes, DETAIL))
 
 

@@ -10,7 +10,7 @@ from .parts import outside_langchain
 from .readings import ModelCall
 from .reprs import read_object
 
-Fields = dict[str, Json]
+type Fields = dict[str, Json]
 
 _HISTORY = ("messages", "contents", "input", "prompts", "prompt", "args")
 _SYSTEM = ("system", "instructions", "system_instruction", "systemInstruction")

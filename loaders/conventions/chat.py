@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable
-from typing import Any, TypeVar, TypeVarTuple
+from typing import Any
 
 import msgspec
 
@@ -11,9 +11,6 @@ from ..payloads import opens_a_container, parse, parse_if_text, parse_start
 from ..values import Json, as_dict, as_list, as_text, decode, encode, first
 from .parts import Parts
 from .reprs import read_object
-
-T = TypeVar("T")
-Arguments = TypeVarTuple("Arguments")
 
 # Frameworks that make the model reply by calling a tool.
 REPLY_TOOLS = frozenset({"final_answer", "final_result"})
@@ -49,7 +46,7 @@ class ChatReader:
         self._messages: dict[Hashable, Message] = {}
         self._reply_calls: set[str | None] = set()
 
-    def once(self, key: Hashable, read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+    def once[T, *Arguments](self, key: Hashable, read: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
         if (known := self._known.get(key)) is None:
             known = self._known[key] = read(*arguments)
         return known
@@ -63,7 +60,7 @@ class ChatReader:
         if isinstance(value, str):
             try:
                 items = _split_list(value)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 return self._unusual_request(value)
             messages: list[Message] = []
             for item in map(bytes, items):

@@ -8,8 +8,8 @@ from ..spans import Span
 from ..values import Json
 from .chat import ChatReader, Request
 
-Item = dict[str, Json]
-_Layout = list[tuple[tuple[str, ...], tuple[str, ...]]]  # for each item, the rests of its keys and the whole keys
+type Item = dict[str, Json]
+type _Layout = list[tuple[tuple[str, ...], tuple[str, ...]]]  # for each item, the rests of its keys and the whole keys
 
 MOST_KEYS_CACHED = 200  # which is above the SDK's usual limit, and keeps the caches small
 

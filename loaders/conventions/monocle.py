@@ -12,7 +12,7 @@ from .genai import read_documents
 from .parts import ROLES
 from .readings import AgentCall, Convention, ModelCall, Retrieval, ToolCall, Verdict
 
-Fields = dict[str, Json]
+type Fields = dict[str, Json]
 
 _MCP = "agentic.mcp.invocation"
 _TYPES: dict[str, Verdict] = {

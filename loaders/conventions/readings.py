@@ -68,10 +68,10 @@ class HarnessAct(Struct, kw_only=True):
     detail: str | None = None
 
 
-Reading = ModelCall | ToolCall | Retrieval | AgentCall | HarnessAct
+type Reading = ModelCall | ToolCall | Retrieval | AgentCall | HarnessAct
 # An "untyped" span may still be a tool's. One that is "bookkeeping" is nothing, whatever other vocabularies say.
-Verdict = SpanRole | Literal["untyped", "bookkeeping"]
-Reader = Callable[[Span, ChatReader], Reading]
+type Verdict = SpanRole | Literal["untyped", "bookkeeping"]
+type Reader = Callable[[Span, ChatReader], Reading]
 
 
 class Convention(Struct, frozen=True):

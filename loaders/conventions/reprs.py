@@ -23,7 +23,7 @@ def read_object(value: Json) -> Json:
     try:
         with warnings.catch_warnings(action="ignore"):  # of odd escapes
             return _data(ast.parse(source, mode="eval").body) or value
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return value
 
 

@@ -12,7 +12,7 @@ from .format import Format, Origin
 from .otlp_json import read_time
 from .session import Attributes, digest
 
-Fields = dict[str, Json]
+type Fields = dict[str, Json]
 
 _EVENTS = ("LLMCall", "ToolUse", "AgentInteraction", "StreamChunk")
 _SAMPLING = ("temperature", "max_tokens", "top_p", "top_k", "seed", "stop_sequences", "frequency_penalty")

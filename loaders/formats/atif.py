@@ -9,7 +9,7 @@ from .format import self_contained_format
 from .iso_time import read_iso_time
 from .session import Attributes, Session, digest
 
-Fields = dict[str, Json]
+type Fields = dict[str, Json]
 
 _METRICS = {
     "prompt_tokens": "gen_ai.usage.input_tokens",

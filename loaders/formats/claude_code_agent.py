@@ -9,7 +9,7 @@ from .claude_code_results import raw_output, read_saved, saved_name
 from .format import Origin
 from .session import Attributes, Session, prompt_mark
 
-Line = dict[str, Json]
+type Line = dict[str, Json]
 
 _HARNESS_TEXT = re.compile(
     r"\s*<(?:system-reminder|ide_\w+|local-command-\w+|bash-\w+|user-\w+-(?:hook|input)|task-notification)[ >]"

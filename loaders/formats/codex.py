@@ -12,7 +12,7 @@ from .format import Format, Origin
 from .iso_time import read_iso_time
 from .session import Attributes, Session, digest, prompt_mark
 
-Payload = dict[str, Json]
+type Payload = dict[str, Json]
 
 _LINES = ("session_meta", "turn_context", "response_item", "event_msg", "compacted")
 _HARNESS_TEXT = re.compile(r"\s*(?:# AGENTS\.md instructions|<(?:[a-z]+[_ ][a-z_ ]+|skill|INSTRUCTIONS)>)")
@@ -175,7 +175,7 @@ def _as_history(item: Payload, summary: str = "") -> Json:
     return item if written else item | {"role": "system"}
 
 
-Handler = Callable[[_Rollout, Payload], None]
+type Handler = Callable[[_Rollout, Payload], None]
 _ITEMS: dict[str, Handler] = {
     **dict.fromkeys(("message", "agent_message"), _Rollout.message),
     "reasoning": _Rollout.reasoning,

@@ -11,7 +11,7 @@ from .format import self_contained_format
 from .iso_time import check_times, read_iso_time
 from .scores import score_event
 
-Fields = dict[str, Json]
+type Fields = dict[str, Json]
 
 # Under the keys that Langfuse's own SDK puts on spans.
 _OBSERVATION = {

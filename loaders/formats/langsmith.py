@@ -8,7 +8,7 @@ from .format import self_contained_format
 from .iso_time import check_times, read_iso_time
 from .scores import score_event
 
-Fields = dict[str, Json]
+type Fields = dict[str, Json]
 
 _UUID_LENGTH = 36
 # Under the keys that LangSmith's own OpenTelemetry exporter uses.

@@ -9,7 +9,7 @@ from .format import self_contained_format
 from .otlp_json import identify, read_id, read_time
 from .scores import score_event
 
-Fields = dict[str, Json]
+type Fields = dict[str, Json]
 
 _TRACE_KEYS = {
     "mlflow.trace.session": "session.id",

@@ -6,7 +6,7 @@ That takes in snake_case keys, base64 ids, enum names, the keys from before OTLP
 import binascii
 import re
 import zlib
-from base64 import urlsafe_b64decode
+from base64 import b64decode
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -152,8 +152,8 @@ def read_id(value: Json) -> str | None:
         text = digits[1].lower()
     elif (len(text), text[-1:]) in ((24, "="), (12, "=")):
         try:
-            text = urlsafe_b64decode(text).hex() or text
-        except (binascii.Error, ValueError):
+            text = b64decode(text.replace("-", "+").replace("_", "/")).hex() or text
+        except binascii.Error, ValueError:
             return text
     return text if text.strip("0") else None
 

@@ -7,7 +7,7 @@ import math
 from base64 import b64encode
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Literal, TypeVar
+from typing import Literal
 
 from google.protobuf.message import DecodeError, Message
 from opentelemetry.proto.common.v1.common_pb2 import AnyValue, InstrumentationScope, KeyValue
@@ -18,8 +18,7 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Span, TracesData
 
 from ..values import Json
 
-Object = dict[str, Json]
-Data = TypeVar("Data", bound=Message)
+type Object = dict[str, Json]
 
 
 def decode_request(data: bytes, signal: Literal["traces", "logs"]) -> Object:
@@ -49,7 +48,7 @@ def decode_any_request(data: bytes) -> Object:
     return {"resourceMetrics": []}
 
 
-def _parse(kind: type[Data], data: bytes) -> Data:
+def _parse[Data: Message](kind: type[Data], data: bytes) -> Data:
     try:
         return kind.FromString(data)
     except DecodeError:

@@ -13,7 +13,7 @@ from ..steps import HarnessAction
 from ..values import Json, as_dict, as_list, as_text
 from .transcript import Transcript
 
-Attributes = dict[str, Json]
+type Attributes = dict[str, Json]
 
 
 def digest(text: str) -> str:

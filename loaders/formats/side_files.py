@@ -12,7 +12,7 @@ def within(origin: Origin, path: Path) -> Path | None:
     try:
         real = path.resolve()
         return real if real.is_relative_to(origin.folder.resolve()) and real.is_file() else None
-    except (OSError, ValueError, RuntimeError):  # a name too long, a NUL in it, a loop of links
+    except OSError, ValueError, RuntimeError:  # a name too long, a NUL in it, a loop of links
         return None
 
 

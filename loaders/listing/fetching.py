@@ -20,7 +20,7 @@ from .spooled import read_spooled
 
 _NOT_UTF8 = "record is not UTF-8, so some of its characters are lost"
 
-_Read = Callable[[int, int], bytes]  # takes a length and an offset, as `os.pread` does
+type _Read = Callable[[int, int], bytes]  # takes a length and an offset, as `os.pread` does
 
 
 class Location(Struct, frozen=True):
@@ -63,7 +63,7 @@ class RawRecord(Struct, frozen=True, gc=False):
                 return read_spooled(self.text), None
             if self.kind == Kind.SPAN:
                 return read_usual_span(self.text, *_read_frame(self.resource, self.scope)), None
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             pass
         try:
             document = as_dict(decode_record(self.text))

@@ -5,7 +5,7 @@ Only the canonical spelling is taken here. Any other line, damaged or merely unu
 
 import os
 import re
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Raw, Struct
@@ -20,6 +20,7 @@ from ..values import as_text, decode
 from .lines import line_start, next_line_start
 from .parts import LOCATOR, Flaw, Kind, Listing, Outline, Part, Sift
 from .spooled import spool_records
+lazy from ..reading.file_reader import read_lines
 
 _SNIFFED_BYTES = 1 << 16
 _OPENING = re.compile(rb'(?:\xef\xbb\xbf)?\s*\{ ?"resource(?:Spans|Logs|Metrics)": ?\[ ?[{\]]')
@@ -28,7 +29,7 @@ _ACTIVE_KEY = re.compile(f'"key":"(?:{"|".join(map(re.escape, ACTIVITY_MARKS))})
 _NOTHING = Raw()
 _NO_PARENT = ("", "0" * 16)
 
-_Time = Annotated[int, Meta(ge=0, le=2**63 - 1)]
+type _Time = Annotated[int, Meta(ge=0, le=2**63 - 1)]
 
 
 class _Scope(Struct, forbid_unknown_fields=True, gc=False, rename="camel"):
@@ -79,8 +80,7 @@ class _Attributes(Struct, gc=False):
     attributes: list[_Attribute] = []
 
 
-_Header = TypeVar("_Header")
-_Found = tuple[_Header, memoryview, int, bytes]  # with its text, its place in the data, and its frame's locators
+type _Found[H] = tuple[H, memoryview, int, bytes]  # with its text, its place in the data, and its frame's locators
 
 
 _decode_request = msgspec.json.Decoder(_Request).decode
@@ -121,8 +121,6 @@ def list_lines(
     data = os.pread(descriptor, end - start, start)
     lister = _Lister(data, start, listing, sift)
     for first, last in lister.unusual_ranges():
-        from ..reading.file_reader import read_lines
-
         listing.unusual.append((start + first, start + last))
         spool_records(read_lines(data[first:last], origin, ""), listing, spool, start + first)
     if sift:
@@ -133,7 +131,7 @@ def list_lines(
 def is_json(data: bytes) -> bool:
     try:
         _skip(data)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True
 
@@ -157,7 +155,7 @@ class _Lister:
             end = data.find(b"\n", start) + 1 or len(data)
             try:
                 self._list_line(view[start:end], start)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 if unusual and unusual[-1][1] == start:
                     unusual[-1] = (unusual[-1][0], end)
                 elif not data[start:end].isspace():
@@ -254,5 +252,5 @@ def _guess(span: memoryview, outline: Outline) -> None:
         if key := next(filter(values.__contains__, CONVERSATION_KEYS), None):
             value = read_attributes([{"key": key, "value": decode(bytes(values[key]))}])[key]
             outline.conversation_id = as_text(value) or None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         outline.active = True  # analysis will tell

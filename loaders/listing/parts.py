@@ -12,7 +12,7 @@ from ..conventions.hints import ACTIVITY_MARKS
 LOCATOR = struct.Struct("<BQI")
 
 # False for the JSON of a record that cannot hold what is being searched for.
-Sift = Callable[[bytes], bool]
+type Sift = Callable[[bytes], bool]
 
 _ACTIVITY = re.compile("|".join(map(re.escape, ACTIVITY_MARKS)))
 
@@ -53,7 +53,7 @@ class Outline(Struct, array_like=True, gc=False):
     def add_keys(self, keys: Iterable[str]) -> None:
         self.active = self.active or _ACTIVITY.search(" ".join(keys)) is not None
 
-    def merge(self, other: "Outline") -> None:
+    def merge(self, other: Outline) -> None:
         self.size += other.size
         if not other.spans:
             return

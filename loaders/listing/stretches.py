@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -18,9 +17,7 @@ from .fetching import Location
 from .otlp_lines import is_json, is_otlp_lines, list_lines
 from .parts import Listing, Sift
 from .spooled import spool_records
-
-if TYPE_CHECKING:
-    from ..reading.file_reader import FileReader
+lazy from ..reading.file_reader import FileReader
 
 _RECORDS_AT_A_TIME = 200
 _QUICK_BYTES = 1 << 18
@@ -87,9 +84,7 @@ def refuse_unless_trace(path: str, *, final: bool) -> None:
         raise InputError(f"{path}: {reader.rejection}")
 
 
-def _file_reader(origin: Origin, label: str, *, patient: bool = False) -> "FileReader":
-    from ..reading.file_reader import FileReader  # it brings every format, and plain OTLP needs none
-
+def _file_reader(origin: Origin, label: str, *, patient: bool = False) -> FileReader:
     return FileReader(origin, label, patient=patient)
 
 

@@ -1,19 +1,14 @@
 """Whole-file gzip and zstd, of any number of frames, and the Collector's zstd for each message."""
 
-import sys
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from typing import Protocol
 
 from msgspec import Struct
 
 from .limits import RECORD_BYTES, TOO_LARGE, Patience
 from .stage import Damage, Piece, Stage
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 _ZSTD_SKIPPABLE = b"\x50\x2a\x4d\x18"
@@ -71,7 +66,7 @@ class Compressed:
             frame = self._frame
             try:
                 plain = frame.decompress(piece)
-            except (zlib.error, zstd.ZstdError):
+            except zlib.error, zstd.ZstdError:
                 yield from self._abandon_frame("is damaged")
                 continue
             self._at += len(piece)

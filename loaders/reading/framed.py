@@ -9,6 +9,7 @@ from ..values import Json, as_dict
 from .compressed import ZSTD_MAGIC, unpack_message
 from .limits import RECORD_BYTES, TOO_LARGE, Patience, decode_record
 from .stage import Damage, Document, Piece
+lazy from ..formats.otlp_protobuf import decode_any_request
 
 _VARINT = rb"[\x80-\xff]{0,4}[\x00-\x7f]"
 # A request starts with a resource, which starts with an attribute or is empty.
@@ -121,6 +122,5 @@ def _decode(payload: bytes) -> dict[str, Json]:
         payload = unpack_message(payload)
     if payload.startswith(b"{"):
         return as_dict(decode_record(payload))
-    from ..formats.otlp_protobuf import decode_any_request  # protobuf is slow to import
 
     return decode_any_request(payload) if payload else {}

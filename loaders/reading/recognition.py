@@ -13,7 +13,7 @@ from ..values import Json
 from .limits import GiveUp, Patience
 from .stage import Damage, Document, ListEnd, Long, Piece, Stray
 
-Read = Iterator[Record | Problem]
+type Read = Iterator[Record | Problem]
 
 _CHAT = message_list.FORMAT
 _STRAY_LISTED = 20

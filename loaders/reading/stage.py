@@ -41,7 +41,7 @@ class Long(Struct, frozen=True):
     opening: Json
 
 
-Piece = Document | ListEnd | Stray | Damage | Long
+type Piece = Document | ListEnd | Stray | Damage | Long
 
 
 class Stage(Protocol):

@@ -6,6 +6,9 @@ from importlib.util import find_spec
 
 from ..problems import InputError
 from .feed import Feed, Window
+lazy from .clickhouse.feed import ClickHouseFeed
+lazy from .ssh.feed import SshFeed
+lazy from .stdin import StdinFeed
 
 _URL = re.compile(r"([a-z][a-z0-9+]*)://", re.IGNORECASE)
 # Narrow on purpose: `ssh` hands the user and host to a ProxyCommand's shell, and a leading dash makes an option.
@@ -15,8 +18,6 @@ _SSH = re.compile(r"(?P<host>(\w[\w.@+-]*@)?(\w[\w.-]*|\[[0-9a-fA-F:.]+(%\w+)?\]
 def open_feed(source: str, *, follow: bool, window: Window) -> Feed | None:
     """The feed for a source, not yet started, or None for a local path. Raises InputError."""
     if source == "-":
-        from .stdin import StdinFeed
-
         return StdinFeed(follow=follow)
     if os.path.lexists(source):
         return None
@@ -25,11 +26,8 @@ def open_feed(source: str, *, follow: bool, window: Window) -> Feed | None:
             raise InputError(f"{url[0]} is no source. Give a path, `-`, `[user@]host:path` or a clickhouse:// URL.")
         if not find_spec("clickhouse_connect"):
             raise InputError(f"{url[0]} needs an extra: pip install 'agentsight-tui[clickhouse]'")
-        from .clickhouse.feed import ClickHouseFeed
 
         return ClickHouseFeed(source, follow=follow, window=window)
     if remote := _SSH.fullmatch(source):
-        from .ssh.feed import SshFeed
-
         return SshFeed(remote["host"], remote["path"], follow=follow, window=window)
     return None

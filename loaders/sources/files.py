@@ -10,7 +10,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from operator import attrgetter, methodcaller
 
-Identity = tuple[int, int]
+type Identity = tuple[int, int]
 
 _MARKED_BYTES = 2048
 

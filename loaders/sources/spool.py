@@ -2,14 +2,13 @@
 
 import fcntl
 import os
-import sys
 import tempfile
 import threading
 import zlib
 from collections.abc import Generator
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+lazy from compression import zstd
 
 from msgspec import Struct
 
@@ -83,23 +82,13 @@ def _write_all(descriptor: int, data: bytes, offset: int) -> None:
 
 
 def _pack(data: bytes) -> bytes:
-    compressor = _compressor()
-    return compressor.compress(data, compressor.FLUSH_FRAME)
+    return _compressor().compress(data, zstd.ZstdCompressor.FLUSH_FRAME)
 
 
 def _unpack(frame: bytes) -> bytes:
-    return _zstd().ZstdDecompressor().decompress(frame)
+    return zstd.ZstdDecompressor().decompress(frame)
 
 
 @cache
-def _compressor() -> Any:
-    return _zstd().ZstdCompressor(level=1)
-
-
-@cache
-def _zstd() -> Any:
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
-    return zstd
+def _compressor() -> zstd.ZstdCompressor:
+    return zstd.ZstdCompressor(level=1)

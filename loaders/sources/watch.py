@@ -7,6 +7,8 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 
+lazy from watchfiles import watch  # pyright: ignore[reportUnknownVariableType]
+
 from .tail import Root
 
 
@@ -32,8 +34,6 @@ class Watcher:
                 thread.join()
 
     def _watch(self, roots: Sequence[Root]) -> None:
-        from watchfiles import watch  # pyright: ignore[reportUnknownVariableType]
-
         # A file is watched through its folder, or nothing would be heard of the file that replaces it.
         real = [(os.path.realpath(root.path), root) for root in roots]
         folders = {path if root.is_folder else os.path.dirname(path) for path, root in real}
@@ -49,7 +49,7 @@ class Watcher:
             ):
                 if paths := {path for _, changed in events if (path := _as_given(changed, real))}:
                     self._on_paths(paths)
-        except (OSError, RuntimeError):
+        except OSError, RuntimeError:
             return  # out of watches, or a link that loops: the timer still finds every change
 
 

@@ -9,7 +9,7 @@ from ..page import Cell, Row, Section, remark
 
 NOTHING: Piece = ("·", "dim")
 
-Value = Piece | str | list[Piece]
+type Value = Piece | str | list[Piece]
 
 
 class Columns:

@@ -1,9 +1,6 @@
 """The values that a model wrote, each with where it came from, as links that lead back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
@@ -12,9 +9,7 @@ from ..lines import Line, Piece, line, mark
 from ..page import Cell, LazyRows, Row, row
 from ..safe import one_line
 from ..story import Story
-
-if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it
-    from ...analysis.entities.claims import Claim, Hop, Mention
+lazy from ...analysis.entities.claims import Claim, Hop, Mention
 
 _SIGNS: dict[str, Piece] = {"found": ("← ", "dim"), "computed": ("= ", "accent")}
 _UNSAID = {"found": "was given", "computed": "was computed", "unmatched": "is in nothing that the model saw"}

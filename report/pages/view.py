@@ -1,24 +1,19 @@
 """What a page is asked to show, and where its links lead."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from ...analysis.finding import Finding
 from ..page import Page
-
-if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it
-    from ...analysis.entities.claims import Mention
+lazy from ...analysis.entities.claims import Mention
 
 
 class View(Struct, frozen=True, kw_only=True):
     exact: bool = False  # the text as recorded
     attributes: bool = False  # the span, in place of the step
     unfolded: bool = False
-    mention: Mention | None = None  # a value that is being followed back
+    mention: "Mention | None" = None  # a value that is being followed back
     finding: Finding | None = None  # the one that the user came for
     search: re.Pattern[str] | None = None
 

@@ -3,23 +3,21 @@
 from collections.abc import Callable, Collection, Generator
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
+
+lazy from duckdb import DuckDBPyConnection
 
 from ..ingest import Ingest
 from ..summary import Progress
 from .rows import ROWS
 from .tables import CurrentFile, CurrentRun, DamagedTables, RowSources, connect
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-_Gathered = tuple[RowSources, list[CurrentRun], list[CurrentFile]]
+type _Gathered = tuple[RowSources, list[CurrentRun], list[CurrentFile]]
 
 
 @contextmanager
 def connect_to(
     ingest: Ingest, tables: Collection[str] | None, on_progress: Callable[[Progress], None] | None
-) -> "Generator[DuckDBPyConnection]":
+) -> Generator[DuckDBPyConnection]:
     names = ROWS if tables is None else tables
     with ExitStack() as stack:
         try:

@@ -11,7 +11,7 @@ from ...loaders.sources.spool import Spool
 
 _BETWEEN_TABLES, _BETWEEN_RUNS = b"\0", b"\1"  # JSON holds neither
 
-RowsPlace = tuple[int, int, int]  # a batch's offset and length in the spool, and the run's place in it
+type RowsPlace = tuple[int, int, int]  # a batch's offset and length in the spool, and the run's place in it
 
 
 class RunRow(Struct, gc=False):

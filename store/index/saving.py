@@ -46,7 +46,7 @@ class _SavedRun(Struct, array_like=True, gc=False):
     analysis: Recalled | None
 
 
-_Saved = tuple[list[_SavedFile], SavedTables | None, list[_SavedRun]]
+type _Saved = tuple[list[_SavedFile], SavedTables | None, list[_SavedRun]]
 # How MessagePack opens an array of three, and one whose length follows in four bytes.
 _THREE_ITEMS, _MANY_ITEMS = b"\x93", b"\xdd"
 

@@ -6,17 +6,16 @@ import zlib
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec import Struct, inspect
+lazy import duckdb
+lazy from duckdb import DuckDBPyConnection
 
 from ...loaders.sources.spool import Spool
 from ...loaders.spans import EARLIEST_REAL_TIME_NS
 from .rows import ROWS, RowsPlace, read_rows
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 _TYPES: dict[type, str] = {
     inspect.StrType: "VARCHAR",
@@ -96,7 +95,7 @@ def write_tables(sources: RowSources, folder: Path) -> SavedTables:
 @contextmanager
 def connect(
     sources: RowSources, runs: Iterable[CurrentRun], files: Iterable[CurrentFile], names: Collection[str]
-) -> "Generator[DuckDBPyConnection]":
+) -> Generator[DuckDBPyConnection]:
     """Views of Parquet files, so that a query holds only what it needs. It can reach no other file.
 
     Raises DamagedTables.
@@ -118,9 +117,7 @@ def connect(
             yield database
 
 
-def _database(folder: Path, config: dict[str, Any]) -> "DuckDBPyConnection":
-    import duckdb
-
+def _database(folder: Path, config: dict[str, Any]) -> DuckDBPyConnection:
     database = duckdb.connect(config=_OFFLINE | _FRUGAL | config | {"temp_directory": str(folder / "spill")})
     database.execute("SET enable_progress_bar = false; CREATE SCHEMA parts")
     return database
@@ -162,14 +159,14 @@ def _batches(runs: Iterable[dict[str, bytes]]) -> Iterator[list[dict[str, bytes]
     yield batch
 
 
-def _load(database: "DuckDBPyConnection", name: str, rows: Iterable[Struct], kind: type[Struct], folder: Path) -> None:
+def _load(database: DuckDBPyConnection, name: str, rows: Iterable[Struct], kind: type[Struct], folder: Path) -> None:
     """DuckDB reads a file of JSON Lines far faster than it takes rows from Python."""
     path = folder / f"{name}.jsonl"
     path.write_bytes(msgspec.json.Encoder().encode_lines(rows))
     database.execute(f"CREATE TABLE parts.{name} AS {_read_lines([path], kind)}")
 
 
-def _write(database: "DuckDBPyConnection", rows: str, path: Path) -> None:
+def _write(database: DuckDBPyConnection, rows: str, path: Path) -> None:
     database.execute(f"COPY ({rows}) TO {_quoted(path)} (COMPRESSION zstd, ROW_GROUP_SIZE 8192)")
     path.chmod(0o600)
 

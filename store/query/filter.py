@@ -5,6 +5,7 @@ from functools import partial
 from time import time_ns
 
 from msgspec import Struct
+lazy from rapidfuzz.distance import OSA
 
 from ...loaders.problems import InputError
 from ..filtering import Filter
@@ -82,8 +83,6 @@ def _value(token: re.Match[str], quoted: str | None) -> Names:
 
 def _refuse_if_misspelt(key: str, token: re.Match[str]) -> None:
     """Anything else with a colon is a word, such as `localhost:8080` or `Error:`."""
-    from rapidfuzz.distance import OSA
-
     meant = (name for name in TERMS if name[0] == key[0] and len(name) > 2 and OSA.distance(name, key) == 1)
     if token["bare"] != "" and (name := next(meant, None)):
         raise ValueError(f"there is no such term; write {name}: or, to search for the text, put it in quotes")

@@ -20,7 +20,7 @@ def parse_moment(text: str, now_ns: int) -> int:
             moment = datetime.combine(now, time.fromisoformat(text if text[2] == ":" else f"0{text}"))
             return _nanoseconds(moment if moment <= now else moment - timedelta(days=1))
         return _nanoseconds(datetime.fromisoformat(text))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise ValueError(f"{text!r} is no time; write one such as 30m, 2d, 14:30 or 2027-01-02T14:30") from None
 
 

@@ -15,7 +15,7 @@ class Names(Struct, frozen=True):
             return False
         return name in self.patterns if self.is_literal else _fits(name, self.patterns)
 
-    def widened(self, before: str, after: str) -> "Names":
+    def widened(self, before: str, after: str) -> Names:
         return self if self.is_literal else Names(tuple(before + pattern + after for pattern in self.patterns))
 
 

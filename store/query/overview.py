@@ -2,18 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
+lazy from duckdb import DuckDBPyConnection
 
 from ...analysis.finding import Finding
 from ...loaders.spans import EARLIEST_REAL_TIME_NS
 from ..store import Store
 from ..summary import RunSummary
 from .periods import Period, periods_of
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 _USAGE = """
     WITH alarms AS (
@@ -98,7 +95,9 @@ def findings_of(runs: Sequence[RunSummary]) -> Findings:
         alarms_last = sorted(run.findings, key=lambda finding: finding.is_alarm)
         for kind, finding in {finding.kind: finding for finding in alarms_last}.items():
             by_kind[kind].append(Occurrence(run, finding.step, finding))
-    kinds = sorted(map(_kind_totals, by_kind, by_kind.values()), key=lambda one: (-one.flagged, -one.runs, one.kind))
+    kinds = sorted(
+        map(_kind_totals, by_kind, by_kind.values(), strict=True), key=lambda one: (-one.flagged, -one.runs, one.kind)
+    )
     return Findings(runs, periods_of(runs), kinds)
 
 
@@ -110,7 +109,7 @@ def calls_of(store: Store) -> Calls:
     return Calls([Usage(*row) for row in tools], [Usage(*row) for row in models], shapes)
 
 
-def _shapes(database: "DuckDBPyConnection", runs: dict[str, RunSummary]) -> list[ResultShape]:
+def _shapes(database: DuckDBPyConnection, runs: dict[str, RunSummary]) -> list[ResultShape]:
     fields = {(tool, shape): names for tool, shape, names in database.execute(_SHAPES).fetchall()}
     first_ns: dict[tuple[str, str], int] = {}
     calls: dict[tuple[str, str], list[Occurrence]] = defaultdict(list)

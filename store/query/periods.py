@@ -35,4 +35,4 @@ def periods_of(runs: Sequence[RunSummary]) -> list[Period]:
     groups: list[list[RunSummary]] = [[] for _ in edges[1:]]
     for run, second in zip(timed, seconds, strict=True):
         groups[bisect_right(inner, second)].append(run)
-    return list(map(Period, edges, edges[1:], groups))
+    return list(map(Period, edges, edges[1:], groups, strict=False))

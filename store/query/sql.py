@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import duckdb
 from msgspec import Struct
@@ -15,8 +15,6 @@ from ...loaders.values import Json, as_list, decode
 from ..index.rows import ROWS
 from ..store import Store
 from ..summary import Progress
-
-T = TypeVar("T")
 
 _BATCH = 2048
 _PATIENCE_SECONDS = 0.1
@@ -65,7 +63,7 @@ class Result:
         while rows := self._interruptibly(partial(self._database.fetchmany, _BATCH)):
             yield from rows
 
-    def _interruptibly(self, call: Callable[[], T]) -> T:
+    def _interruptibly[T](self, call: Callable[[], T]) -> T:
         """A thread that is inside DuckDB may never see Ctrl-C, so this one only waits."""
         with _explained(), ThreadPoolExecutor(1) as thread:
             future = thread.submit(call)

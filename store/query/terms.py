@@ -9,9 +9,10 @@ from ...loaders.spans import EARLIEST_REAL_TIME_NS
 from ..summary import RunSummary
 from .moments import parse_moment
 from .names import Names
+lazy from ...analysis.findings import RULES
 
-Test = Callable[[RunSummary], bool]
-Term = Callable[[Names, int], Test]  # given the value and the time now
+type Test = Callable[[RunSummary], bool]
+type Term = Callable[[Names, int], Test]  # given the value and the time now
 
 _STATES: dict[str, Test] = {
     "flagged": lambda run: run.is_flagged,
@@ -43,8 +44,6 @@ def _state(value: Names, _: int) -> Test:
 
 def _kind(value: Names, _: int) -> Test:
     """`loop@get_part` is a loop on that tool, and not just a loop in a run that calls it."""
-    from ...analysis.findings import RULES
-
     wanted: list[tuple[set[str], Names | None]] = []
     for kind, at, tool in (pattern.partition("@") for pattern in value.patterns):
         wanted.append((_chosen(Names((kind,)), sorted(RULES)), Names((tool,), value.is_literal) if at else None))

@@ -2,8 +2,8 @@
 
 import gzip
 import json
-import sys
 from base64 import b64encode
+from compression import zstd
 from datetime import UTC, datetime, timedelta
 from io import BytesIO
 from pathlib import Path
@@ -18,11 +18,6 @@ from agentsight_tui.loaders.formats.otlp_json import read_request
 from agentsight_tui.loaders.problems import Problem
 from agentsight_tui.loaders.reading.file_reader import FileReader
 from agentsight_tui.loaders.spans import Span
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 START_NS = 1_790_000_000 * 10**9
 TRACE_ID = "5b8efff798038103d269b633813fc60c"

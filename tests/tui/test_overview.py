@@ -98,7 +98,7 @@ async def test_a_new_shape_tells_when_and_in_which_version_it_came_and_leads_to_
 
 async def test_of_many_shapes_the_commonest_and_the_newest_are_listed(tmp_path):
     fields = [*"abcdefghijkl", "f", "f"]
-    async with exploring(write(tmp_path, *map(lookup, range(20), fields))) as user:
+    async with exploring(write(tmp_path, *map(lookup, range(20), fields, strict=False))) as user:
         await user.press("O")
         await user.press("tab")
         assert [shown.split()[-3] for shown in user.lines if "then" in shown] == list("bcdfjkl")

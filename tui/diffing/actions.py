@@ -3,7 +3,6 @@
 import re
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...analysis.compare import Comparison, compare
 from ...analysis.diff import diff
@@ -28,15 +27,13 @@ from ..screens.choice import Choice, ChoiceScreen
 from ..screens.page_screen import PageScreen
 from .compare_screen import CompareScreen
 from .diff_screen import DiffScreen
-
-if TYPE_CHECKING:
-    from ..explorer.screen import ExplorerScreen
+lazy from ..explorer.screen import ExplorerScreen
 
 _MOST_OFFERED = 50
 _MOST_COMPARED = 200
 
 
-def open_envelope(screen: "ExplorerScreen", store: Store, run: RunSummary) -> None:
+def open_envelope(screen: ExplorerScreen, store: Store, run: RunSummary) -> None:
     def show(envelope: Envelope) -> None:
         def choose(link: object) -> None:
             screen.go_to(run.id, link.index if isinstance(link, BaseEntry) else None)
@@ -46,7 +43,7 @@ def open_envelope(screen: "ExplorerScreen", store: Store, run: RunSummary) -> No
     screen.errands.submit(lambda: envelope_of(store.diagnose(run.id).run), show)
 
 
-def open_diff(screen: "ExplorerScreen", store: Store, run: RunSummary, marked: RunSummary | None) -> None:
+def open_diff(screen: ExplorerScreen, store: Store, run: RunSummary, marked: RunSummary | None) -> None:
     """The marked run is A. With none, the user picks it, the likeliest first."""
     if marked is None or marked.id == run.id:
         offer = partial(_offer, screen, store, run)
@@ -63,7 +60,7 @@ def open_diff(screen: "ExplorerScreen", store: Store, run: RunSummary, marked: R
     screen.errands.submit(partial(between, marked.id, run.id), show)
 
 
-def _offer(screen: "ExplorerScreen", store: Store, run: RunSummary, others: list[RunSummary]) -> None:
+def _offer(screen: ExplorerScreen, store: Store, run: RunSummary, others: list[RunSummary]) -> None:
     if not others:
         screen.say("There is no other run to diff against. Open a folder, or use `agentsight-tui diff A B`.")
         return
@@ -87,7 +84,7 @@ def _fitness(run: RunSummary, other: RunSummary) -> str:
     return f"{state}, {alike}{later}"
 
 
-def open_compare(screen: "ExplorerScreen", store: Store, run: RunSummary) -> None:
+def open_compare(screen: ExplorerScreen, store: Store, run: RunSummary) -> None:
     def work() -> Comparison | None:
         runs = sorted(same_task(run, store.snapshot().runs, _MOST_COMPARED), key=lambda each: each.start_ns)
         return compare([envelope_of(store.diagnose(each.id).run) for each in runs]) if len(runs) > 1 else None
@@ -102,11 +99,11 @@ def open_compare(screen: "ExplorerScreen", store: Store, run: RunSummary) -> Non
     screen.errands.submit(work, show)
 
 
-def _go_to(screen: "ExplorerScreen", run_id: str, step: Entry | None) -> None:
+def _go_to(screen: ExplorerScreen, run_id: str, step: Entry | None) -> None:
     screen.go_to(run_id, step and step.index)
 
 
-def export_run(screen: "ExplorerScreen", store: Store, run: RunSummary) -> None:
+def export_run(screen: ExplorerScreen, store: Store, run: RunSummary) -> None:
     def prepare(format_name: str) -> None:
         name = "run-" + re.sub(r"[^\w-]", "_", short_id(run.id)) + FORMATS[format_name].suffix
         screen.errands.submit(
@@ -118,7 +115,7 @@ def export_run(screen: "ExplorerScreen", store: Store, run: RunSummary) -> None:
     screen.shell.push_screen(ChoiceScreen(f"Export {short_id(run.id)}, redacted, as", choices))
 
 
-def _ask_for_file(screen: "ExplorerScreen", label: str, name: str, exported: Export) -> None:
+def _ask_for_file(screen: ExplorerScreen, label: str, name: str, exported: Export) -> None:
     def write(typed: str) -> None:
         try:
             path = Path(typed).expanduser()

@@ -14,6 +14,9 @@ from ..settings import ScreenSettings
 from ..shell import Shell
 from .compare_screen import CompareScreen
 from .diff_screen import DiffScreen
+lazy from ...report.pages.view import GoTo
+lazy from ..explorer.screen import ExplorerScreen
+lazy from ..explorer.session import Session
 
 
 def diff_app(
@@ -48,9 +51,4 @@ def _enter(shell: Shell, run: Envelope, store: Store | None, step: Entry | None,
     if store is None:
         shell.push_screen(PageScreen(envelope_page(run), "envelope"))
         return
-    # Imported only now, so that the diff is on screen sooner.
-    from ...report.pages.view import GoTo
-    from ..explorer.screen import ExplorerScreen
-    from ..explorer.session import Session
-
     shell.push_screen(ExplorerScreen(Session(store, run.name), redaction, GoTo(step and step.index, run.run_id)))

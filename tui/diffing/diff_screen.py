@@ -13,7 +13,7 @@ from ..widgets.footer import Hint
 from ..widgets.text_pane import TextPane
 
 # Goes into a run, at a step or else at its start.
-Enter = Callable[[Entry | None], object]
+type Enter = Callable[[Entry | None], object]
 
 _COPIED_WIDTH = 120
 

@@ -10,6 +10,7 @@ from ...report.pages.view import Detail, View
 from ...report.story import Entry, Story
 from ..background import Background
 from ..widgets.text_pane import TextPane
+lazy from ...report.pages.detail import detail_of
 
 OPENING = Page((), [Section((), [remark("Opening…")])])
 
@@ -72,7 +73,5 @@ class DetailPane(TextPane):
 
 
 def _detail_of(story: Story, entry: Entry, view: View) -> Detail:
-    # Imported here, off the UI thread, since the first paint does not need it.
-    from ...report.pages.detail import detail_of
-
+    """Naming the function only here keeps its import off the UI thread."""
     return detail_of(story, entry, view)

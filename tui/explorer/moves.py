@@ -2,19 +2,16 @@
 
 import re
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ...analysis.plurals import counted
 from ...loaders.steps import UserStep
 from ...report.labels import worst
 from ...report.step_search import entries_matching
 from ..prompt import Prompt
-
-if TYPE_CHECKING:
-    from .screen import ExplorerScreen
+lazy from .screen import ExplorerScreen
 
 
-def by_step(screen: "ExplorerScreen", direction: int) -> None:
+def by_step(screen: ExplorerScreen, direction: int) -> None:
     """In time order, which is not the tree's where agents work side by side."""
     run = screen.run
     if run.story is None or (here := run.tree.current) is None:
@@ -32,7 +29,7 @@ def by_step(screen: "ExplorerScreen", direction: int) -> None:
         run.visit(entry)
 
 
-def by_finding(screen: "ExplorerScreen", direction: int) -> None:
+def by_finding(screen: ExplorerScreen, direction: int) -> None:
     """Round and round the alarms, or the notes where there are no alarms."""
     run = screen.run
     if run.story is None or not (findings := run.story.findings):
@@ -43,7 +40,7 @@ def by_finding(screen: "ExplorerScreen", direction: int) -> None:
     run.visit(entry, finding=worst(findings[entry.index]))
 
 
-def by_turn(screen: "ExplorerScreen", direction: int) -> None:
+def by_turn(screen: ExplorerScreen, direction: int) -> None:
     """Through this run's turns, and then into the conversation's other runs."""
     run = screen.run
     if (story := run.story) is None:
@@ -59,11 +56,11 @@ def by_turn(screen: "ExplorerScreen", direction: int) -> None:
         screen.say(f"There is no {'later' if direction > 0 else 'earlier'} turn.")
 
 
-def ask_what_to_find(screen: "ExplorerScreen") -> None:
+def ask_what_to_find(screen: ExplorerScreen) -> None:
     screen.ask(Prompt("/", partial(_find, screen), example="text to find in this run's steps"))
 
 
-def _find(screen: "ExplorerScreen", text: str) -> None:
+def _find(screen: ExplorerScreen, text: str) -> None:
     run = screen.run
     if not text or (story := run.story) is None:
         run.search(None)
@@ -83,7 +80,7 @@ def _find(screen: "ExplorerScreen", text: str) -> None:
     screen.errands.submit(partial(entries_matching, story, pattern), show)
 
 
-def _by_match(screen: "ExplorerScreen", direction: int) -> None:
+def _by_match(screen: ExplorerScreen, direction: int) -> None:
     run = screen.run
     if run.story and run.matches and not run.detail.to_match(direction):
         first = run.matches[0 if direction > 0 else -1]

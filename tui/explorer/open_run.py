@@ -1,12 +1,9 @@
 """The run that is open: its tree, its cause and its detail, kept on the same step."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -24,9 +21,7 @@ from ..widgets.pane import Pane
 from ..widgets.text_pane import TextPane
 from .detail_pane import OPENING, DetailPane
 from .story_tree import StoryTree
-
-if TYPE_CHECKING:  # the analysis is slow to import, and the first paint does without it
-    from ...analysis.entities.claims import Mention
+lazy from ...analysis.entities.claims import Mention
 
 
 class OpenRun:
@@ -81,8 +76,6 @@ class OpenRun:
         self._point_at(entry, replace(self.detail.view, finding=finding, mention=mention, unfolded=False))
 
     def follow(self, link: object) -> None:
-        from ...analysis.entities.claims import Mention
-
         story, here, view, trail = self.story, self.tree.current, self.detail.view, list(self._trail)
         if story is None or here is None:
             return

@@ -14,6 +14,7 @@ from ..prompt import Prompt
 from ..screens.choice import Choice, ChoiceScreen
 from ..widgets.list_pane import ListPane
 from .session import Session
+lazy from ...store.query.filter import parse_filter
 
 _EXAMPLE = "words, or is:flagged kind:loop tool:NAME user:ID since:1h tokens:>50000"
 
@@ -183,6 +184,5 @@ class RunList(ListPane[RunSummary]):
 def _parse(terms: str, now_ns: int) -> Filter | None:
     if not terms:
         return None
-    from ...store.query.filter import parse_filter
 
     return parse_filter(terms, now_ns=now_ns)

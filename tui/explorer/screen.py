@@ -23,6 +23,10 @@ from .arrangement import WIDE, arrange
 from .open_run import OpenRun
 from .run_list import RunList
 from .session import Session
+lazy from ...report.pages.legend import legend
+lazy from ...report.pages.problems import problems_page
+lazy from ..diffing.actions import export_run, open_compare, open_diff, open_envelope
+lazy from ..overview.actions import open_overview, open_similar
 
 _CLOCK_SECONDS = 2
 _NEVER_WAIT = ("quit", "suspend", "back", "help")
@@ -98,8 +102,6 @@ class ExplorerScreen(PaneScreen):
         return ["next_step", "previous_step", "next_finding", ("enter", "detail"), *back, *more]
 
     def legend(self) -> Sequence[Section]:
-        from ...report.pages.legend import legend
-
         return [legend()]
 
     def regions(self, area: Region) -> Mapping[Pane, Region]:
@@ -184,8 +186,6 @@ class ExplorerScreen(PaneScreen):
         self.runs.toggle_pause()
 
     def do_problems(self) -> None:
-        from ...report.pages.problems import problems_page
-
         self.shell.push_screen(PageScreen(problems_page(self.runs.snapshot), self.session.title))
 
     def do_mark(self) -> None:
@@ -195,40 +195,26 @@ class ExplorerScreen(PaneScreen):
         if run and self.runs.marked:
             self.say(f"Marked {short_id(run.id)}. Go to another run and press {self.shell.keymap.caption('diff')}.")
 
-    # The screens behind the next keys are imported when they are first asked for, to keep the start quick.
-
     def do_diff(self) -> None:
-        from ..diffing.actions import open_diff
-
         if run := self.runs.current:
             open_diff(self, self.session.store, run, self.runs.marked)
 
     def do_compare(self) -> None:
-        from ..diffing.actions import open_compare
-
         if run := self.runs.current:
             open_compare(self, self.session.store, run)
 
     def do_envelope(self) -> None:
-        from ..diffing.actions import open_envelope
-
         if run := self.runs.current:
             open_envelope(self, self.session.store, run)
 
     def do_export(self) -> None:
-        from ..diffing.actions import export_run
-
         if run := self.runs.current:
             export_run(self, self.session.store, run)
 
     def do_overview(self) -> None:
-        from ..overview.actions import open_overview
-
         open_overview(self, self.session.store)
 
     def do_similar(self) -> None:
-        from ..overview.actions import open_similar
-
         story, here = self.run.story, self.run.tree.current
         nearest = (story.findings.get(here.index) or story.diagnosis.findings) if story and here else ()
         if finding := self.run.detail.view.finding or worst(nearest):
@@ -251,7 +237,7 @@ class ExplorerScreen(PaneScreen):
     def _enter_run(self) -> None:
         self.activate(self.run.tree)
 
-    def _in_run(self) -> "ExplorerScreen":
+    def _in_run(self) -> ExplorerScreen:
         """For a key that acts on the open run: hold it still, and see that its tree is on screen."""
         self.runs.stay()
         if self.active is self.runs and self.runs.items and (self.zoomed or self.size.width < WIDE):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from ...analysis.finding import Finding
 from ...report.overview.runs_page import shape_page, similar_page
@@ -11,19 +10,17 @@ from ...store.query.overview import Occurrence, ResultShape, similar_to
 from ...store.store import Store
 from .runs_screen import RunsScreen
 from .screen import OverviewScreen, Sheets, first_sheets
-
-if TYPE_CHECKING:
-    from ..explorer.screen import ExplorerScreen
+lazy from ..explorer.screen import ExplorerScreen
 
 
-def open_overview(screen: "ExplorerScreen", store: Store) -> None:
+def open_overview(screen: ExplorerScreen, store: Store) -> None:
     def show(sheets: Sheets) -> None:
         screen.shell.push_screen(OverviewScreen(screen.session, sheets, screen.runs.terms, partial(_follow, screen)))
 
     screen.errands.submit(partial(first_sheets, store, screen.session.now()), show)
 
 
-def open_similar(screen: "ExplorerScreen", store: Store, finding: Finding) -> None:
+def open_similar(screen: ExplorerScreen, store: Store, finding: Finding) -> None:
     """Among all runs, whatever the filter on the list."""
     own = screen.runs.current
 
@@ -36,12 +33,12 @@ def open_similar(screen: "ExplorerScreen", store: Store, finding: Finding) -> No
     screen.errands.submit(gather, lambda gathered: _list_runs(screen, *gathered))
 
 
-def _list_runs(screen: "ExplorerScreen", facts: Page, occurrences: Sequence[Occurrence]) -> None:
+def _list_runs(screen: ExplorerScreen, facts: Page, occurrences: Sequence[Occurrence]) -> None:
     screen.footer.message = ()
     screen.shell.push_screen(RunsScreen(screen.session, facts, occurrences, partial(_follow, screen)))
 
 
-def _follow(screen: "ExplorerScreen", link: object) -> None:
+def _follow(screen: ExplorerScreen, link: object) -> None:
     match link:
         case Occurrence(run, step):
             screen.go_to(run.id, step)

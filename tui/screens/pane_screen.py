@@ -1,7 +1,7 @@
 """The base of every screen: a header, panes of which one has the keys, and a footer."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from textual import events
 from textual.app import ComposeResult
@@ -18,9 +18,8 @@ from ..widgets.bar import Bar
 from ..widgets.canvas import Canvas
 from ..widgets.footer import Footer, Hint
 from ..widgets.pane import Pane
-
-if TYPE_CHECKING:
-    from ..shell import Shell
+lazy from ..sharing import copy_text, edit_text, page_text, save_text
+lazy from ..shell import Shell
 
 
 class PaneScreen(Screen[None], inherit_bindings=False):
@@ -43,7 +42,7 @@ class PaneScreen(Screen[None], inherit_bindings=False):
         self._layout = _Placed(self._place)
 
     @property
-    def shell(self) -> "Shell":
+    def shell(self) -> Shell:
         return cast("Shell", self.app)  # pyright: ignore[reportUnknownMemberType]
 
     @property
@@ -148,23 +147,15 @@ class PaneScreen(Screen[None], inherit_bindings=False):
         self.zoomed = not self.zoomed
 
     def do_copy(self) -> None:
-        from ..sharing import copy_text
-
         copy_text(self)
 
     def do_save(self) -> None:
-        from ..sharing import save_text
-
         save_text(self)
 
     def do_pager(self) -> None:
-        from ..sharing import page_text
-
         page_text(self)
 
     def do_editor(self) -> None:
-        from ..sharing import edit_text
-
         edit_text(self)
 
     def compose(self) -> ComposeResult:

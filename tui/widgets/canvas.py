@@ -1,6 +1,6 @@
 """The base of every widget: it paints only the lines that are on screen, and sends only those that changed."""
 
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from textual.geometry import Region, Size
 from textual.strip import Strip
@@ -8,9 +8,7 @@ from textual.widget import Widget
 
 from ...report.lines import Line, fit, width_of
 from ..look import strip_of
-
-if TYPE_CHECKING:
-    from ..shell import Shell
+lazy from ..shell import Shell
 
 
 class Canvas(Widget, inherit_bindings=False):
@@ -22,7 +20,7 @@ class Canvas(Widget, inherit_bindings=False):
         self._frame_size = Size()
 
     @property
-    def shell(self) -> "Shell":
+    def shell(self) -> Shell:
         return cast("Shell", self.app)  # pyright: ignore[reportUnknownMemberType]
 
     def paint(self, width: int, height: int) -> list[Line]:

@@ -9,7 +9,7 @@ from ..keys import ACTIONS
 from ..prompt import Prompt
 from .bar import Bar
 
-Hint = str | tuple[str, str]
+type Hint = str | tuple[str, str]
 
 
 class Footer(Bar):

@@ -1,16 +1,13 @@
 """A list of any length with one line for each item, and a cursor."""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
 
 from ...report.lines import Line, fit
 from ...report.page import Row, lay_out
 from .pane import Pane
 
-Item = TypeVar("Item")
 
-
-class ListPane(Pane, Generic[Item]):
+class ListPane[Item](Pane):
     def __init__(
         self,
         title: Line,

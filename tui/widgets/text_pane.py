@@ -7,7 +7,7 @@ from ...report.lines import Line, fit, plain
 from ...report.page import Page, Row, lay_out
 from .pane import Pane
 
-Place = tuple[int, int]
+type Place = tuple[int, int]
 
 _LINES_OF_CONTEXT = 3
 _TALL = 16

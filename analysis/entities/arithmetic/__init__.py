@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from ....loaders.caching import lazy
+from ....loaders.patterns import lazy
 from ..claims import Mention
 from ..evidence.passages import Fact
 from ..reading.entity import Clock, Day, Entity, Quantity

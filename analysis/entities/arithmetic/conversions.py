@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from math import log
 
-from ....loaders.caching import lazy
+from ....loaders.patterns import lazy
 from ..reading.entity import Quantity
 from ..reading.units import Unit, units_like
 from .search import Operand, Term

@@ -59,7 +59,7 @@ def _is_slip(number: Quantity, recorded: Sequence[Operand]) -> bool:
     if not decimals or len(digits) < 5 or digits.endswith("00"):
         return False
     others = (f"{each.value:.{decimals}f}" for each in recorded)
-    return any(len(other) == len(digits) and sum(map(ne, other, digits)) == 1 for other in others)
+    return any(len(other) == len(digits) and sum(map(ne, other, digits, strict=True)) == 1 for other in others)
 
 
 def _evident(workings: Workings) -> Iterator[Term]:

@@ -1,9 +1,10 @@
 """The numbers that a formula may use: those that the model has stated with support, and those of recent data."""
 
 from collections import deque
+from functools import cached_property
 from itertools import combinations, islice
 
-from ....loaders.caching import cached_property, lazy
+from ....loaders.patterns import lazy
 from ...wording import Phrases
 from ..claims import Mention
 from ..evidence.index import Index
@@ -18,7 +19,7 @@ _MOST_OPERANDS = 600
 _SMALLEST_ID = 1e8
 MONEY_FIELD = lazy(r"(?i)price|cost|amount|total|fee|fare|rate|balance|charge|tax\b|preis|betrag|prix|precio|[价费额]")
 
-Known = tuple[Entity, Mention]  # a date or a time, with its source
+type Known = tuple[Entity, Mention]  # a date or a time, with its source
 
 
 class Memory:

@@ -1,7 +1,6 @@
 """A search for a formula that is bounded by how often it would succeed by chance."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeAlias
 
 from msgspec import Struct
 
@@ -20,7 +19,7 @@ class Operand(Struct, frozen=True, eq=False):
 
 
 # A value, how its parts combine, and the parts. Plain tuples, since thousands are made and one is kept.
-Term: TypeAlias = tuple[float, str, tuple["Term | Operand", ...]]
+type Term = tuple[float, str, tuple[Term | Operand, ...]]
 
 SUM = "+"  # any number of parts; every other operator is a format string
 
@@ -75,7 +74,7 @@ def derivation(term: Term, result: str) -> Derivation:
     return Derivation(f"{_spell(term)} = {result}", tuple(sources), term)
 
 
-def operands_of(term: "Term | Operand") -> Iterator[Operand]:
+def operands_of(term: Term | Operand) -> Iterator[Operand]:
     if isinstance(term, Operand):
         yield term
     else:
@@ -83,7 +82,7 @@ def operands_of(term: "Term | Operand") -> Iterator[Operand]:
             yield from operands_of(part)
 
 
-def _spell(term: "Term | Operand", *, inside: bool = False) -> str:
+def _spell(term: Term | Operand, *, inside: bool = False) -> str:
     if isinstance(term, Operand):
         return term.text
     _, operator, parts = term

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain, combinations, islice
 
-from ....loaders.caching import lazy
+from ....loaders.patterns import lazy
 from ..reading.units import PERCENT
 from .formulas import (
     TIMES,

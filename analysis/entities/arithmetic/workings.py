@@ -1,8 +1,9 @@
 """The part that each nearby number can play in a formula for one number of a reply."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
-from ....loaders.caching import cached_property, lazy
+from ....loaders.patterns import lazy
 from ..reading.entity import Quantity
 from ..reading.units import PERCENT
 from ..statement import Statement

@@ -1,10 +1,10 @@
 """What each of a run's threads has been given so far."""
 
 from collections import deque
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
-from ....loaders.caching import cached_property, lazy
 from ....loaders.messages import Message, Role, ToolDefinition
+from ....loaders.patterns import lazy
 from ....loaders.runs import Run
 from ....loaders.steps import HarnessStep, ModelStep, RetrievalStep, Step, ToolStep, UserStep
 from ....loaders.values import as_text

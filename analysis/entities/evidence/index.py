@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from ....loaders.caching import lazy
+from ....loaders.patterns import lazy
 from ..reading.entity import Clock, Day, Entity, Quantity
 from .passages import Fact, Passage
 

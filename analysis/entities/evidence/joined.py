@@ -3,12 +3,9 @@
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
-class Joined(Generic[T]):
+class Joined[T]:
     """A reply may quote thousands of a result's cells, and a loop over the cells for each would take seconds."""
 
     def __init__(self, owners: list[T], texts: list[str]) -> None:

@@ -3,11 +3,10 @@
 import csv
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
-from ....loaders.caching import cached_property
 from ....loaders.messages import Role
 from ....loaders.payloads import opens_a_container, parse, unescape
 from ....loaders.steps import ToolStep
@@ -44,7 +43,7 @@ class Origin(Struct, frozen=True, eq=False):
 class Record(Struct, frozen=True, eq=False, gc=False):
     """An object or a list in JSON, a row of a table, or a line of prose."""
 
-    parent: "Record | None"
+    parent: Record | None
     key: str | int | None  # its place in the parent
     content: dict[str, Json] | list[Json]
     is_line: bool = False

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from ....loaders.caching import lazy
+from ....loaders.patterns import lazy
 from ..claims import EntityKind
 from ..evidence.index import Index
 from ..evidence.passages import Fact, Passage

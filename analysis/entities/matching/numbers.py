@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ....loaders.caching import lazy
+from ....loaders.patterns import lazy
 from ..evidence.index import Index
 from ..evidence.passages import Fact
 from ..reading.entity import Literal, Quantity

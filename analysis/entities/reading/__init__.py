@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from ....loaders.caching import lazy
+from ....loaders.patterns import lazy
 from . import literals, moments, numerals
 from .entity import Entity, Literal, Quantity
 from .markup import BLANK, without_code, without_list_numbers, without_numbering, without_titles

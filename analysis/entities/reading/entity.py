@@ -68,4 +68,4 @@ class Literal(Written, frozen=True, gc=False):
     """An id, an address or a name, which only its own spelling supports."""
 
 
-Entity = Quantity | Day | Clock | Literal
+type Entity = Quantity | Day | Clock | Literal

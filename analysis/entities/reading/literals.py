@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from ....loaders.caching import lazy
+from ....loaders.patterns import lazy
 from ...redaction.placeholders import PLACEHOLDER
 from ..claims import EntityKind
 from .entity import Literal

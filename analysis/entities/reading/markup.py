@@ -2,7 +2,7 @@
 
 import re
 
-from ....loaders.caching import lazy
+from ....loaders.patterns import lazy
 
 BLANK = "\0"  # stands in for what was taken out, so that offsets hold
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from ....loaders.caching import lazy
+from ....loaders.patterns import lazy
 from .entity import Clock, Day, Quantity
 from .numbers import unit_at
 from .numerals import HAN_DIGIT, chinese_integer

@@ -2,7 +2,7 @@
 
 import re
 
-from ....loaders.caching import lazy
+from ....loaders.patterns import lazy
 from .entity import Quantity
 from .units import MINUTE, UNITS, Unit, unit_named
 

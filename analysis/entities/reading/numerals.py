@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....loaders.caching import lazy
+from ....loaders.patterns import lazy
 from .entity import Quantity
 from .numbers import quantity, unit_at
 from .units import PERCENT

@@ -13,7 +13,7 @@ class Unit(Struct, frozen=True, eq=False, gc=False):
     zero: float = 0  # the reading at the base unit's zero
     vague: bool = False  # the word has several meanings, so it contradicts no other unit
 
-    def convert(self, value: float, to: "Unit") -> float:
+    def convert(self, value: float, to: Unit) -> float:
         return (value - self.zero) * self.factor / to.factor + to.zero
 
 

@@ -86,7 +86,7 @@ def _dotted(pairs: _Pairs, prefix: str) -> Iterator[tuple[str, Any]]:
             yield prefix + key, value
 
 
-def _any_value(value: "Json | _Pairs") -> dict[str, Json]:
+def _any_value(value: Json | _Pairs) -> dict[str, Json]:
     if tag := _TAGS.get(type(value)):
         return {tag: value}  # pyright: ignore[reportReturnType]
     if isinstance(value, (_Pairs, dict)):

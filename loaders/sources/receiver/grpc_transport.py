@@ -26,7 +26,7 @@ async def serve_grpc(intake: Intake, targets: Sequence[str]) -> AsyncGenerator[N
 
 
 def _service(intake: Intake, signal: Signal) -> grpc.GenericRpcHandler:
-    async def export(body: bytes, context: "grpc.aio.ServicerContext[bytes, bytes]") -> bytes:
+    async def export(body: bytes, context: grpc.aio.ServicerContext[bytes, bytes]) -> bytes:
         try:
             with intake.admission() as hold:
                 hold(len(body))

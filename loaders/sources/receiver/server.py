@@ -12,14 +12,13 @@ import msgspec
 from .http_transport import serve_http
 from .intake import Intake
 from .process import Orders
+lazy from .grpc_transport import serve_grpc
 
 
 async def _serve(orders: Orders) -> None:
     intake = Intake(Path(os.fsdecode(orders.folder)), _announce)
     async with AsyncExitStack() as servers:
         if orders.grpc_targets:
-            from .grpc_transport import serve_grpc
-
             await servers.enter_async_context(serve_grpc(intake, orders.grpc_targets))
         _announce("")
         sockets = [socket.socket(fileno=descriptor) for descriptor in orders.http_sockets]
