@@ -3,8 +3,11 @@
 import builtins
 import sys
 import typing
+from annotationlib import Format
 from collections.abc import Sequence
 from typing import Any
+
+lazy from pydantic import TypeAdapter
 
 from ..analysis.volatile import steady_arguments
 from ..analysis.wording import listing, show_call
@@ -65,7 +68,9 @@ def _fits(recorded: Json, actual: Json, allows_masks: bool) -> bool:
     if isinstance(recorded, dict) and isinstance(actual, dict):
         return all(_fits(recorded.get(key), actual.get(key), allows_masks) for key in recorded.keys() | actual.keys())
     if isinstance(recorded, list) and isinstance(actual, list):
-        return len(recorded) == len(actual) and all(map(_fits, recorded, actual, [allows_masks] * len(actual)))
+        return len(recorded) == len(actual) and all(
+            map(_fits, recorded, actual, [allows_masks] * len(actual), strict=True)
+        )
     if allows_masks and isinstance(recorded, str) and not isinstance(actual, (dict, list)):
         return recorded == actual or could_be(recorded, as_text(actual))
     return as_text(recorded) == as_text(actual)  # a framework turns "3" into 3
@@ -81,7 +86,6 @@ def returned(result: Result, tool: Tool) -> object:
     data = parse(text)
     if declared is None:
         return data
-    from pydantic import TypeAdapter
 
     try:
         adapter: TypeAdapter[object] = TypeAdapter(declared)
@@ -92,11 +96,8 @@ def returned(result: Result, tool: Tool) -> object:
 
 
 def _return_type(tool: Tool) -> Any:
-    declared = tool.signature.return_annotation
-    try:
-        return typing.get_type_hints(tool.body).get("return") if isinstance(declared, str) else declared
-    except NameError:  # imported only for the type checker
-        return str if declared == "str" else None
+    """A name that only the type checker knows stays a forward reference."""
+    return typing.get_type_hints(tool.body, include_extras=True, format=Format.FORWARDREF).get("return")
 
 
 def _exception(recorded: str) -> Exception:

@@ -6,6 +6,7 @@ A replay takes over the whole process, since a framework may run a tool on any t
 import inspect
 import os
 import threading
+from annotationlib import Format
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import partial
@@ -102,7 +103,7 @@ def _disarm(body: FunctionType, player: Player) -> None:
     reason = f"{body.__name__} was called without its @tool, and not run; put @tool right above the def"
     stop: Callable[[], NoReturn] = partial(player.stop, reason)
     code = (_stopping_async if inspect.iscoroutinefunction(body) else _stopping).__code__
-    vars(body)["__signature__"] = inspect.signature(body)
+    vars(body)["__signature__"] = inspect.signature(body, annotation_format=Format.FORWARDREF)
     _disarmed[body] = body.__code__
     body.__code__ = code.replace(
         co_consts=tuple(stop if constant == "stop" else constant for constant in code.co_consts),

@@ -3,6 +3,7 @@
 import inspect
 import json
 import re
+from annotationlib import Format
 from collections.abc import Callable, Collection, Mapping
 from types import FunctionType
 from typing import Any
@@ -24,7 +25,7 @@ class Tool:
         if not isinstance(body, FunctionType):
             raise TypeError(f"@tool takes a function, not a {type(function).__name__}; put it right above the def")
         self.body, self.name = body, name or function.__name__
-        self.signature = inspect.signature(function)
+        self.signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
         self._parameters = {
             key: parameter
             for key, parameter in self.signature.parameters.items()
@@ -47,7 +48,7 @@ class Tool:
 def json_text(value: object) -> str:
     try:
         return _ENCODER.encode(value).decode()
-    except (TypeError, UnicodeError):  # a key that is no string, or half an emoji
+    except TypeError, UnicodeError:  # a key that is no string, or half an emoji
         return json.dumps(value, default=_plain, skipkeys=True)
 
 

@@ -109,7 +109,7 @@ class Forecast(BaseModel):
 
 def test_a_result_comes_back_as_the_type_that_the_tool_declares():
     def typed(city) -> Forecast: ...
-    def text(city) -> "str": ...
+    def text(city) -> str: ...
     def plain(city, days=1): ...
 
     script = Script().user("Go")
@@ -119,6 +119,19 @@ def test_a_result_comes_back_as_the_type_that_the_tool_declares():
     with pytest.raises(ReplayError, match="no request reached"), Replay(playbook(script.reply("Cold."))):
         results = [tools[0]("Oslo"), tools[1]("Oslo"), tools[2](city="Oslo", days=1)]
     assert results == [Forecast(high_c=3), '{"high_c": 3}', {"high_c": 3}]
+
+
+def test_a_tool_may_name_types_that_come_later_or_only_the_type_checker_knows():
+    @tool
+    def forecasts(run: RunContext[Clients], city: City) -> list[Later]: ...  # noqa: F821
+
+    class Later(BaseModel):
+        high_c: int
+
+    script = Script().user("Go").call("forecasts", {"city": "Oslo"}, [{"high_c": 3}]).reply("Cold.")
+    with pytest.raises(ReplayError, match="no request reached"), Replay(playbook(script)):
+        result = forecasts(object(), "Oslo")
+    assert result == [Later(high_c=3)]
 
 
 @pytest.mark.parametrize(
