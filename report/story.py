@@ -1,5 +1,6 @@
 """A run as the explorer tells it: one tree of its spans and steps, with what the analysis says about each."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -64,6 +65,16 @@ class Story:
     @cached_property
     def step_claims(self) -> StepClaims:
         return StepClaims(self.run, self.diagnosis.conversation)
+
+    @cached_property
+    def _calls(self) -> dict[str | None, list[ToolStep]]:
+        return _grouped(self.run.tool_steps, lambda call: call.call_id)
+
+    def call_before(self, step: Step, call_id: str) -> int | None:
+        """The place of the nearest earlier call with this id, since ids get reused."""
+        calls = self._calls.get(call_id, ())
+        place = bisect_left(calls, step.index, key=lambda call: call.index)
+        return calls[place - 1].index if place else None
 
     def entry_of(self, finding: Finding) -> Entry:
         return self.locate(finding.step, finding.span_id)

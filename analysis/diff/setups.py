@@ -3,6 +3,7 @@
 Where both runs have one recorder, a setting that only one has was added or removed. Otherwise it is unknown.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 from msgspec.structs import replace
@@ -44,10 +45,12 @@ def compare_setups(a: Envelope, b: Envelope) -> tuple[list[Change], set[Area]]:
 
 def _by_agent(a: Sequence[Setup], b: Sequence[Setup]) -> Iterator[tuple[str, list[Setup], list[Setup]]]:
     """Agents are paired by name. Frameworks name them differently, so the rest are compared as one."""
-    shared = sorted({setup.agent for setup in a} & {setup.agent for setup in b})
-    for agent in shared:
-        yield agent, [setup for setup in a if setup.agent == agent], [setup for setup in b if setup.agent == agent]
-    rest_a, rest_b = ([setup for setup in side if setup.agent not in shared] for side in (a, b))
+    named: defaultdict[str, tuple[list[Setup], list[Setup]]] = defaultdict(lambda: ([], []))
+    for side, setups in enumerate((a, b)):
+        for setup in setups:
+            named[setup.agent][side].append(setup)
+    yield from ((agent, *named[agent]) for agent in sorted(named) if all(named[agent]))
+    rest_a, rest_b = ([setup for setup in side if not all(named[setup.agent])] for side in (a, b))
     if rest_a or rest_b:
         yield ", ".join(sorted({setup.agent for setup in rest_a + rest_b} - {""})), rest_a, rest_b
 

@@ -114,9 +114,8 @@ def _messages(
 ) -> Iterator[Section]:
     """A row for each message. A tool's result and the model's own words are a step away, so they are only begun."""
     yield section(title, (), counted(len(messages), "message"), "error" if style == "lost" else "heading")
-    calls = {call.call_id: call.index for call in story.run.tool_steps if call.index < step.index and call.call_id}
     for message in messages:
-        call = calls.get(message.call_id) if message.call_id else None
+        call = story.call_before(step, message.call_id) if message.call_id else None
         lead = line(("- " if style == "lost" else "+ ", style), *_role(message))
         is_begun = call is not None or message.role == "assistant" or len(message.text) <= _PREVIEW
         link = None if call is None else GoTo(call)

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 
 from ....loaders.patterns import lazy
 from ..reading.entity import Clock, Day, Entity, Quantity
@@ -14,6 +14,7 @@ _BUCKETS_PER_DOUBLING = 256
 _MOST = 2000  # dates or times tried under one key, the newest first
 _NARROWED_TO = 50_000  # characters
 _LEAST_ROOM = 250  # that a passage takes of those, since many short ones are slow to index too
+_MOST_KEPT = 200  # of the older passages, for each reason to keep them
 _NEEDLE = lazy(r"\w+")
 _TOKEN = lazy(r"[a-z]+|\d+")
 
@@ -35,18 +36,20 @@ class Index:
         return self.passages[: -RECENT - 1 : -1]
 
     def narrow(self, texts: list[str]) -> None:
-        """For a single question, keep the latest passages and the older ones that may quote one of the texts."""
-        needles = {max(_NEEDLE().findall(text) or [text], key=len).lower() for text in texts[:50]}
-        kept: list[Passage] = []
-        room = _NARROWED_TO
+        """For a single question, keep the latest passages, what people said, and others that may quote a text."""
+        spoken = [passage for passage in self.passages if passage.origin.role != "tool"]
+        kept, room = {*spoken[:RECENT], *spoken[-_MOST_KEPT:]}, _NARROWED_TO
         for passage in reversed(self.passages):
-            if len(passage.text) <= room or passage.origin.is_spoken:
+            if room <= 0:
+                break
+            if len(passage.text) <= room:
                 room -= max(len(passage.text), _LEAST_ROOM)
-                kept.append(passage)
-            elif needles and (quoted := {needle for needle in needles if needle in passage.folded}):
-                needles -= {needle for needle in quoted if len(needle) < 4}  # short ones are everywhere
-                kept.append(passage)
-        self.passages = kept[::-1]
+                kept.add(passage)
+        others = list(filterfalse(kept.__contains__, reversed(self.passages)))
+        for needle in {max(_NEEDLE().findall(text) or [text], key=len).lower() for text in texts[:50]}:
+            holders = (passage for passage in others if needle in passage.folded)
+            kept.update(islice(holders, 1 if len(needle) < 4 else _MOST_KEPT))  # short ones are everywhere
+        self.passages = list(filter(kept.__contains__, self.passages))
 
     def quoting(self, needle: str) -> list[Fact]:
         """The facts of the recent cells that hold the text."""
