@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 from typing import Self
 
 import orjson
@@ -51,27 +50,33 @@ def clear_cache() -> None:
 
 
 def floor(files: Sequence[Path]) -> float:
-    """One thread that parses every line and keeps nothing. The better of two tries, so the files are in memory."""
-
-    def once() -> float:
-        start = time.perf_counter()
-        for path in files:
-            with path.open("rb", buffering=4 << 20) as file:
-                for line in file:
-                    orjson.loads(line)
-        return time.perf_counter() - start
-
-    return min(once(), once())
+    """One thread that parses every line and keeps nothing."""
+    start = time.perf_counter()
+    for path in files:
+        with path.open("rb", buffering=4 << 20) as file:
+            for line in file:
+                orjson.loads(line)
+    return time.perf_counter() - start
 
 
 def bare_app() -> float:
     """An empty Textual app's time to its first paint."""
+    with Screen("-c", _BARE_APP, program=sys.executable) as screen:
+        return screen.until("painted")
 
-    def once() -> float:
-        with Screen("-c", _BARE_APP, program=sys.executable) as screen:
-            return screen.until("painted")
 
-    return median(once() for _ in range(7))
+def beside(baseline: Callable[[], float], measure: Callable[[], float], tries: int) -> tuple[float, float]:
+    """The try with the median ratio, and its baseline: the quicker of those just before and after it.
+
+    A shared machine's speed drifts by a third within minutes, so one baseline for all would decide the ratios.
+    """
+    pairs: list[tuple[float, float]] = []
+    before = baseline()
+    for _ in range(tries):
+        seconds, after = measure(), baseline()
+        pairs.append((seconds, min(before, after)))
+        before = after
+    return sorted(pairs, key=lambda pair: pair[0] / pair[1])[tries // 2]
 
 
 class Memory:

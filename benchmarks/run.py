@@ -20,7 +20,7 @@ from statistics import median
 
 import inputs
 from inputs import MEGABYTE, Written
-from measuring import Screen, bare_app, clear_cache, command, floor, isolate, p95
+from measuring import Finished, Screen, bare_app, beside, clear_cache, command, floor, isolate, p95
 
 GIGABYTE = 1000 * MEGABYTE
 SOAK_SPANS_A_SECOND = 500
@@ -35,12 +35,6 @@ class Bench:
         self.folder = folder
         self.scale = scale
         self.misses = 0
-
-    @cached_property
-    def bare(self) -> float:
-        seconds = bare_app()
-        self.report("bare app", seconds)
-        return seconds
 
     @cached_property
     def large(self) -> Written:
@@ -64,7 +58,7 @@ class Bench:
     ) -> None:
         judged = value / per[0] if per else value
         figure = f"{value:9.3f} s " if unit == "s" else f"{value:9.0f} {unit}"
-        line = f"    {name:38}{figure}" + (f"{judged:8.2f} × {per[1]:9}" if per else " " * 20)
+        line = f"    {name:38}{figure}" + (f"{judged:8.2f} × {per[1]:8} {per[0]:6.2f} s" if per else " " * 28)
         if target is not None:
             self.misses += judged > target
             line += f" target {target:g}: {'MISSED' if judged > target else 'met'}"
@@ -81,14 +75,12 @@ def warm_up(bench: Bench) -> None:
             screen.settle()
 
 
-def cold(measure: Callable[[], float]) -> float:
-    """The median of three tries, each with an empty cache."""
-
-    def once() -> float:
+def cold(measure: Callable[[], float]) -> Callable[[], float]:
+    def with_an_empty_cache() -> float:
         clear_cache()
         return measure()
 
-    return median(once() for _ in range(3))
+    return with_an_empty_cache
 
 
 def drawn(written: Written, pattern: str) -> float:
@@ -96,8 +88,9 @@ def drawn(written: Written, pattern: str) -> float:
         return screen.until(pattern)
 
 
-def first_paint(written: Written) -> float:
-    return cold(lambda: drawn(written, written.newest_id[:8]))
+def first_paint(bench: Bench, name: str, written: Written) -> None:
+    seconds, bare = beside(bare_app, cold(lambda: drawn(written, written.newest_id[:8])), 5)
+    bench.report(name, seconds, 2, per=(bare, "bare app"))
 
 
 def selected_run(lines: list[str]) -> str | None:
@@ -105,23 +98,26 @@ def selected_run(lines: list[str]) -> str | None:
 
 
 def many_runs(bench: Bench, written: Written, *, judged: bool, memory: float) -> None:
-    def target(value: float) -> float | None:
-        return value if judged else None
+    def timed(name: str, measure: Callable[[], float], target: float, tries: int = 3) -> None:
+        seconds, baseline = beside(partial(floor, written.files), measure, tries)
+        bench.report(name, seconds, target if judged else None, per=(baseline, "floor"))
 
-    bare, per = (bench.bare, "bare app"), (floor(written.files), "floor")
-    bench.report("floor", per[0])
-    bench.report("newest runs on screen, cold", first_paint(written), 2, per=bare)
-    bench.report("every run listed, cold", cold(lambda: drawn(written, LISTED)), target(1), per=per)
-    search = partial(command, "search", "ORD-00000", written.path)
-    bench.report("search, cold", cold(lambda: search().seconds), target(1), per=per)
-    clear_cache()
-    first = command("check", written.path)
-    again = [command("check", written.path) for _ in range(3)]
-    assert first.output == again[0].output, "the cache changed the result"
-    bench.report("every run analysed, cold", first.seconds, target(6), per=per)
-    bench.report("the same, cached", median(each.seconds for each in again), target(0.3), per=per)
-    bench.report("peak memory, check", first.megabytes, memory, unit="MB")
-    bench.report("search, cached", median(search().seconds for _ in range(3)), target(1), per=per)
+    def search() -> float:
+        return command("search", "ORD-00000", written.path).seconds
+
+    def check() -> float:
+        checks.append(command("check", written.path))
+        assert checks[-1].output == checks[0].output, "the cache changed the result"
+        return checks[-1].seconds
+
+    checks: list[Finished] = []
+    first_paint(bench, "newest runs on screen, cold", written)
+    timed("every run listed, cold", cold(lambda: drawn(written, LISTED)), 1)
+    timed("search, cold", cold(search), 1)
+    timed("every run analysed, cold", cold(check), 6, tries=1)
+    timed("the same, cached", check, 0.3)
+    timed("search, cached", search, 1)
+    bench.report("peak memory, check", checks[0].megabytes, memory, unit="MB")
     clear_cache()
     with Screen("tail", written.path) as screen:
         screen.until(ANALYSED)
@@ -162,7 +158,7 @@ def keys_during_ingest(bench: Bench) -> None:
 
 def one_run(bench: Bench, make: Callable[[Path, float], Written], full: float, *, opening: str = "") -> None:
     for written, _ in bench.sizes(make, full):
-        per = (floor(written.files), "floor")
+        per = (min(floor(written.files), floor(written.files)), "floor")
         for name in ("check", "show"):
             clear_cache()
             finished = command(name, written.path)
@@ -200,7 +196,7 @@ def live(bench: Bench) -> None:
     folder = bench.folder / "live"
     folder.mkdir()
     written = inputs.write_runs(folder / "traces.jsonl", 10 * MEGABYTE)
-    bench.report("newest runs on screen, 10 MB", first_paint(written), 2, per=(bench.bare, "bare app"))
+    first_paint(bench, "newest runs on screen, 10 MB", written)
     with Screen("tail", folder) as screen:
         screen.until(ANALYSED)
         screen.settle()

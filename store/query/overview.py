@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec import Struct
 lazy from duckdb import DuckDBPyConnection
@@ -12,31 +13,33 @@ from ..store import Store
 from ..summary import RunSummary
 from .periods import Period, periods_of
 
-_USAGE = """
-    WITH alarms AS (
-        SELECT {kind} AS name, kind, count(DISTINCT run_id) AS runs FROM findings WHERE severity != 'note' GROUP BY ALL
-    )
+# Several small queries, since DuckDB holds the parts of a large one in memory all at once.
+_CALLS = """
     SELECT
         name,
-        count(DISTINCT run_id),
         count(*),
         count(*) FILTER (failed),
-        (SELECT count(DISTINCT run_id) FROM findings WHERE severity != 'note' AND {kind} = steps.name) AS flagged,
-        (SELECT first(kind ORDER BY runs DESC, kind) FROM alarms WHERE alarms.name = steps.name),
         median(duration_ms) FILTER (started IS NOT NULL),
         quantile_disc(duration_ms, 0.95) FILTER (started IS NOT NULL),
         sum(input_tokens + coalesce(output_tokens, 0)::HUGEINT),
         sum(cost)
-    FROM steps WHERE kind = '{kind}' GROUP BY name ORDER BY flagged DESC, count(*) DESC, name
+    FROM steps WHERE kind = '{kind}' GROUP BY name
+"""
+_RUNS = "SELECT name, count(DISTINCT run_id) FROM steps WHERE kind = '{kind}' GROUP BY name"
+_FLAGGED = "SELECT {kind}, count(DISTINCT run_id) FROM findings WHERE severity != 'note' GROUP BY ALL"
+_COMMONEST = """
+    SELECT name, first(kind ORDER BY runs DESC, kind) FROM (
+        SELECT {kind} AS name, kind, count(DISTINCT run_id) AS runs FROM findings WHERE severity != 'note' GROUP BY ALL
+    ) GROUP BY name
 """
 _SHAPES = "SELECT name, result_shape, any_value(result_fields) FROM steps WHERE result_shape IS NOT NULL GROUP BY ALL"
 _SHAPED_CALLS = """
-    SELECT name, result_shape, min(start_ns) AS start_ns, run_id, min(step) FROM steps WHERE result_shape IS NOT NULL
-    GROUP BY ALL ORDER BY start_ns, run_id, name, result_shape
+    SELECT name, result_shape, start_ns, run_id, step FROM steps WHERE result_shape IS NOT NULL
+    ORDER BY start_ns, run_id, step
 """
 
 
-class Occurrence(Struct, frozen=True):
+class Occurrence(Struct, frozen=True, gc=False):
     """A run, and the first step of it that is meant."""
 
     run: RunSummary
@@ -104,22 +107,34 @@ def findings_of(runs: Sequence[RunSummary]) -> Findings:
 def calls_of(store: Store) -> Calls:
     """Blocks until the runs that the store lists are analysed."""
     with store.connect(("steps", "findings")) as database:
-        tools, models = (database.execute(_USAGE.format(kind=kind)).fetchall() for kind in ("tool", "model"))
         shapes = _shapes(database, {run.id: run for run in store.snapshot().runs})
-    return Calls([Usage(*row) for row in tools], [Usage(*row) for row in models], shapes)
+        return Calls(_usage(database, "tool"), _usage(database, "model"), shapes)
+
+
+def _usage(database: DuckDBPyConnection, kind: str) -> list[Usage]:
+    def rows(query: str) -> list[Any]:
+        return database.execute(query.format(kind=kind)).fetchall()
+
+    runs, flagged, commonest = (dict[str, Any](rows(query)) for query in (_RUNS, _FLAGGED, _COMMONEST))
+    usage = [
+        Usage(name, runs[name], calls, failed, flagged.get(name, 0), commonest.get(name), *spent)
+        for name, calls, failed, *spent in rows(_CALLS)
+    ]
+    return sorted(usage, key=lambda one: (-one.flagged, -one.calls, one.name))
 
 
 def _shapes(database: DuckDBPyConnection, runs: dict[str, RunSummary]) -> list[ResultShape]:
     fields = {(tool, shape): names for tool, shape, names in database.execute(_SHAPES).fetchall()}
     first_ns: dict[tuple[str, str], int] = {}
-    calls: dict[tuple[str, str], list[Occurrence]] = defaultdict(list)
+    calls: dict[tuple[str, str], dict[str, Occurrence]] = defaultdict(dict)
     for tool, shape, start_ns, run_id, step in iter(database.execute(_SHAPED_CALLS).fetchone, None):
-        if run_id in runs:
+        if run := runs.get(run_id):
             first_ns.setdefault((tool, shape), start_ns)
-            calls[tool, shape].append(Occurrence(runs[run_id], step))
-    shapes = (
-        ResultShape(key[0], fields[key], first_ns[key], its[0].run.version, its[::-1]) for key, its in calls.items()
-    )
+            calls[tool, shape].setdefault(run.id, Occurrence(run, step))
+    shapes: list[ResultShape] = []
+    for key, by_run in calls.items():
+        newest_first = list(reversed(by_run.values()))
+        shapes.append(ResultShape(key[0], fields[key], first_ns[key], newest_first[-1].run.version, newest_first))
     return sorted(shapes, key=lambda shape: shape.tool)
 
 
