@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ..loaders.listing.fetching import Location, Stored
 from ..loaders.listing.lines import line_start, next_line_start
+from ..loaders.listing.needles import Needles
 from ..loaders.listing.otlp_lines import is_otlp_lines, list_lines
 from ..loaders.listing.parts import Listing
 from ..loaders.listing.stretches import Stretch
@@ -33,9 +34,10 @@ def complete(
     stored: Stored, conversation_id: str | None, unread: Sequence[Stretch], spool: Spool, wanted: Callable[[], bool]
 ) -> Completed:
     """The search ends early once it is no longer `wanted`."""
-    needles = [text.encode() for text in (stored.id, conversation_id) if text]
+    ids = [text.encode() for text in (stored.id, conversation_id) if text]
+    needles = [Needles([one]) for one in ids]  # two at once take ten times as long
     parts: dict[int, tuple[Location, bytes]] = {file.number: (file, locators) for file, locators in stored.parts}
-    certain = all(needle.isascii() for needle in needles)  # otherwise it may be written with escapes
+    certain = all(map(bytes.isascii, ids))  # otherwise it may be written with escapes
     certain &= len(unread) <= MOST_STRETCHES
     for stretch in unread[:MOST_STRETCHES]:
         try:
@@ -54,19 +56,19 @@ def complete(
 
 
 def _listings_with(
-    needles: Sequence[bytes], stretch: Stretch, spool: Spool, wanted: Callable[[], bool]
+    needles: Sequence[Needles], stretch: Stretch, spool: Spool, wanted: Callable[[], bool]
 ) -> Iterator[Listing]:
     """Of each line that holds a needle."""
     with opened(stretch.file.path or "") as descriptor:
         if stretch.lines is None or not is_otlp_lines(descriptor):
             raise _Abandoned
-        (first, end), overlap = stretch.lines, max(map(len, needles))
+        (first, end), overlap = stretch.lines, max(needle.longest for needle in needles)
         position = first
         while position < end:
             if not wanted():
                 raise _Abandoned
             block = os.pread(descriptor, min(_STEP + overlap, end - position), position)
-            hits = [found for needle in needles if (found := block.find(needle)) >= 0]
+            hits = [found for needle in needles if (found := needle.first_in(block)) is not None]
             if not hits:
                 position += _STEP
                 continue

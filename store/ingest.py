@@ -36,6 +36,7 @@ _MOST_LOOKS = 4
 _SCREENFUL = 30
 # Looking at every file may take this share of a core.
 _SCANNING_SHARE = 0.05
+_QUICK_SCAN_SECONDS = 0.025
 
 
 class Ingest:
@@ -262,7 +263,9 @@ class Ingest:
 
     def _keep_time(self) -> None:
         now = time.monotonic()
-        if self._sources.follow and self._watcher is None and (self.snapshot.runs or self.pipeline.is_listed):
+        # To set watches takes as long as a few looks at every file, so in a large folder the listing goes first.
+        is_due = self.pipeline.is_listed or (self.snapshot.runs and self._scan_seconds < _QUICK_SCAN_SECONDS)
+        if self._sources.follow and self._watcher is None and is_due:
             self._watcher = Watcher(self._sources.roots, lambda paths: self.tell(partial(self._check, paths)))
             self._watcher.start()
             # For what happened before it was watching. Where a look is slow, it must not hold up the listing.

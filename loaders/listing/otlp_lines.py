@@ -211,7 +211,7 @@ class _Lister:
             part.locators += frame
         part.locators += LOCATOR.pack(kind, self._offset + place, len(text))
         part.outline.size += len(text)
-        if self._sift and run_id not in self.passed and self._sift(bytes(text)):
+        if self._sift and run_id not in self.passed and self._sift(text):
             self.passed.add(run_id)
         return part
 

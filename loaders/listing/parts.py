@@ -12,7 +12,7 @@ from ..conventions.hints import ACTIVITY_MARKS
 LOCATOR = struct.Struct("<BQI")
 
 # False for the JSON of a record that cannot hold what is being searched for.
-type Sift = Callable[[bytes], bool]
+type Sift = Callable[[memoryview], bool]
 
 _ACTIVITY = re.compile("|".join(map(re.escape, ACTIVITY_MARKS)))
 

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import pytest
 from hypothesis import given, settings
@@ -81,3 +82,10 @@ def test_a_value_that_is_only_the_match_is_shown_among_its_fields():
     snippet = Phrase("ord-1").find('{"order": "ORD-1", "state": "sent"}')
 
     assert (snippet.before, snippet.match, snippet.after) == ('{"order": "', "ORD-1", '", "state": "sent"}')
+
+
+@pytest.mark.parametrize("filler", [0, 2 << 20], ids=["short", "long"])
+def test_a_sieve_works_in_a_worker_on_records_of_any_length(filler):
+    sieve = pickle.loads(pickle.dumps(Phrase("Order 88213").sieve))
+    texts = (b"ORDER 88213", b"order 88\\u003213", b"order 88214", b"part 88213")
+    assert [sieve.passes(memoryview(b" " * filler + text)) for text in texts] == [True, True, False, False]
