@@ -17,7 +17,7 @@ class Options(Struct, frozen=True):
     reference: "Reference | None" = None
     baseline: "Baseline | None" = None
     redaction: RedactionSettings | None = None  # if set, the run is masked before anything is said about it
-    price_notes: PriceNotes | None = None  # they change no finding
+    price_notes: PriceNotes | None = None
 
     def fingerprint(self) -> str:
         """Equal in any process for options that give equal findings, so it can be part of a cache key."""

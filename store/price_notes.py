@@ -21,12 +21,14 @@ class _Page(Struct):
 
 
 class NotesFile(Struct, frozen=True):
-    """Whatever goes wrong with the file costs only time. Each process that is sent this reads the file once."""
+    """Whatever goes wrong with the file costs only time. With `noted_only`, a price that it lacks counts as unknown."""
 
     path: str
+    noted_only: bool = False
 
     def get(self, key: str) -> Tiers | None:
-        return _opened(self.path).notes.get(key)
+        noted = _opened(self.path).get(key)
+        return () if noted is None and self.noted_only else noted
 
     def add(self, key: str, tiers: Tiers) -> None:
         _opened(self.path).add(key, tiers)
@@ -35,21 +37,28 @@ class NotesFile(Struct, frozen=True):
 class _Notebook:
     def __init__(self, file: str) -> None:
         self._path = Path(file)
-        self.notes = self._read()
-        self._room = _MOST_NOTES // 4
+        self._notes: dict[str, Tiers] = {}
+        self._room = self._readings = _MOST_NOTES // 4
+
+    def get(self, key: str) -> Tiers | None:
+        """Another process may have noted it meanwhile."""
+        if key not in self._notes and self._readings > 0:
+            self._readings -= 1
+            self._notes |= self._read()
+        return self._notes.get(key)
 
     def add(self, key: str, tiers: Tiers) -> None:
         """Once the table is loaded a look-up is quick, so a process notes only so many."""
         if self._room <= 0 or len(key) > _LONGEST_KEY:
             return
         self._room -= 1
-        self.notes = dict([*(self._read() | {key: tiers}).items()][-_MOST_NOTES:])
+        self._notes = dict([*(self._read() | {key: tiers}).items()][-_MOST_NOTES:])
         with suppress(OSError):
             self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             with tempfile.TemporaryDirectory(dir=self._path.parent) as folder:
                 draft = Path(folder, "prices")
                 draft.touch(mode=0o600)
-                draft.write_bytes(msgspec.json.encode(_Page(_edition(), self.notes)))
+                draft.write_bytes(msgspec.json.encode(_Page(_edition(), self._notes)))
                 draft.replace(self._path)
 
     def _read(self) -> dict[str, Tiers]:

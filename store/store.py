@@ -186,7 +186,8 @@ class Store:
             if retry and (own.lost or (not certain and ingest.is_listed)):
                 ingest.ask(partial(self._refresh, own.lost))
             elif certain and (request.unread is None or own.run.conversation_id == request.conversation_id):
-                return diagnose_turn(loaded, request.place, request.turns[request.place].silent_ns, examiner.options)[0]
+                options = examiner.options if request.unread is None else _sparing_the_price_table(examiner.options)
+                return diagnose_turn(loaded, request.place, request.turns[request.place].silent_ns, options)[0]
             else:
                 return without_findings(own, examiner.options)
         raise AssertionError
@@ -254,3 +255,13 @@ class Store:
             if number in reading.files:
                 reading.refresh(reading.files[number])
         return True
+
+
+def _sparing_the_price_table(options: Options) -> Options:
+    """For a run that is opened early. A worker will soon note its prices, and the table would stay with us for good."""
+    notes = options.price_notes
+    return (
+        replace(options, price_notes=NotesFile(notes.path, noted_only=True))
+        if isinstance(notes, NotesFile)
+        else options
+    )

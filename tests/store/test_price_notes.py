@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from builders import Script
 
+from agentsight_tui.analysis import prices
 from agentsight_tui.analysis.diagnosis import Options, diagnose
 from agentsight_tui.store.price_notes import NotesFile
 
@@ -49,3 +50,11 @@ def test_a_price_that_has_changed_is_noted_for_its_own_time_only(tmp_path):
 def test_notes_that_cannot_be_read_or_written_cost_only_time(tmp_path, name):
     (tmp_path / "damaged").write_bytes(b'{"edition": \xff')
     assert cost(tmp_path / name) == cost(None)
+
+
+def test_a_process_that_spares_the_table_has_the_price_once_another_has_noted_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(prices, "_find_model", None)
+    run, early = Script().user("Hi").reply("Hello.").run(), NotesFile(str(tmp_path / "prices"), noted_only=True)
+    assert diagnose(run, Options(price_notes=early)).cost is None
+    listed, _ = cost_in_a_new_process(tmp_path / "prices")
+    assert cost(tmp_path / "prices") == listed
