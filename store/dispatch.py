@@ -1,5 +1,6 @@
 """Decides where work is done: a little of it right here, and a lot of it in the workers."""
 
+import math
 import time
 from collections.abc import Callable
 from functools import partial
@@ -31,6 +32,7 @@ class Dispatcher:
         self._under_way = 0
         self._idle_since = 0.0
         self._warming = False
+        self._last: Task | None = None
 
     def can_dispatch(self, pipeline: Pipeline) -> bool:
         return self._has_room(pipeline.judging) and pipeline.next_stage() is not None
@@ -69,6 +71,11 @@ class Dispatcher:
         else:
             self.run_here(task)
 
+    def run_last(self, task: Task | None) -> None:
+        """The same, and its worker ends with it, since that keeps much of the memory."""
+        self._last = task
+        self.run_alone(task)
+
     def rest(self) -> None:
         """Workers that have had nothing to do for a while end."""
         if self._workers and not self._under_way and time.monotonic() - self._idle_since > _IDLE_SECONDS:
@@ -99,6 +106,8 @@ class Dispatcher:
     def _finish(self, task: Task, result: object) -> None:
         self._under_way -= 1
         self._idle_since = time.monotonic()
+        if task is self._last:
+            self._last, self._idle_since = None, -math.inf
         task.done(result)
 
 

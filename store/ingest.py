@@ -241,7 +241,7 @@ class Ingest:
             self.publish()
         if self.saving and time.monotonic() >= self._due["save"] and self.saving.unsaved > self._small // 4:
             self._due["save"] = time.monotonic() + _SAVE_SECONDS
-            self._dispatcher.run_alone(self.saving.start())
+            self._dispatcher.run_last(self.saving.start())
         return False
 
     def _is_stale(self) -> bool:

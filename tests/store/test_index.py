@@ -2,20 +2,22 @@ import json
 import os
 import shutil
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
-from stores import CACHED, facts, looping, opened, order, read
+from stores import CACHED, Followed, facts, looping, opened, order, read
 from terminal import COMMAND
 
 from agentsight_tui.analysis import diagnosis
 from agentsight_tui.analysis.options import Options
 from agentsight_tui.analysis.settings import AnalysisSettings
-from agentsight_tui.store import reading
+from agentsight_tui.store import dispatch, reading
 from agentsight_tui.store.index import cache as cache_module
 from agentsight_tui.store.index import tables as tables_module
 from agentsight_tui.store.settings import StoreSettings
+from agentsight_tui.store.workers import Workers
 
 TABLES = ("runs", "spans", "steps", "findings")
 
@@ -183,3 +185,13 @@ def test_the_least_recently_used_index_goes_when_the_cache_is_full(traces, cache
     (old / "ballast").write_bytes(bytes(1 << 20))
     read(traces, settings=replace(CACHED, cache_megabytes=1))
     assert [folder == old for folder in cache.iterdir()] == [False]
+
+
+def test_the_worker_that_wrote_the_tables_ends_without_idling(traces, cache, monkeypatch):
+    ended, close = threading.Event(), Workers.close
+    monkeypatch.setattr(dispatch, "_IDLE_SECONDS", 3600)
+    monkeypatch.setattr(
+        Workers, "close", lambda pool: close(pool) or (any(cache.rglob("runs.parquet")) and ended.set())
+    )
+    with Followed(traces, settings=StoreSettings(small_megabytes=0, workers=1)):
+        assert ended.wait(30)
