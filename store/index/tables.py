@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import zlib
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -78,15 +78,26 @@ class _KeptRun(Struct, frozen=True, gc=False):
     run_id: str
 
 
+class _OpenFiles(ExitStack[None]):
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: list[str] = []
+
+    def open(self, path: Path) -> Path:
+        """Gives a name by which the file can still be read once it is removed."""
+        self.names.append(f"/dev/fd/{self.enter_context(path.open('rb')).fileno()}")
+        return Path(self.names[-1])
+
+
 def write_tables(sources: RowSources, folder: Path) -> SavedTables:
     """The folder appears, by rename, only when all of its files are whole."""
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix="partial-") as temporary:
         scratch, written = Path(temporary), Path(temporary, "tables")
         written.mkdir(mode=0o700)
-        with _database(scratch, _WHILE_INDEXING) as database:
+        with _database(scratch, _WHILE_INDEXING) as database, _OpenFiles() as held:
             _load(database, "kept", map(_KeptRun, sources.kept), _KeptRun, scratch)
             for name, fresh in _fresh_rows(sources, ROWS, scratch).items():
-                _write(database, _with_saved_rows(fresh, sources, name, scratch), written / f"{name}.parquet")
+                _write(database, _with_saved_rows(fresh, sources, name, scratch, held), written / f"{name}.parquet")
         checksums = {name: _checksum(written / f"{name}.parquet") for name in ROWS}
         written.rename(folder)
     return SavedTables(str(folder), checksums)
@@ -100,21 +111,21 @@ def connect(
 
     Raises DamagedTables.
     """
-    with tempfile.TemporaryDirectory(prefix="agentsight-") as temporary:
-        scratch = Path(temporary)
-        with _database(scratch, {}) as database:
+    with _OpenFiles() as held:
+        # The folder goes before any query starts, so that a kill in a long one leaves nothing behind.
+        with tempfile.TemporaryDirectory(prefix="agentsight-") as temporary:
+            scratch = Path(temporary)
+            database = held.enter_context(_database(scratch, {}))
             _load(database, "kept", map(_KeptRun, sources.kept), _KeptRun, scratch)
             _load(database, "current", runs if "runs" in names else (), CurrentRun, scratch)
             _load(database, "files", files, CurrentFile, scratch)
             for name, fresh in _fresh_rows(sources, names, scratch).items():
-                _write(database, fresh, path := scratch / f"fresh-{name}.parquet")
-                rows = _with_saved_rows(_read_parquet(path), sources, name, scratch)
+                _write(database, fresh, path := scratch / f"{name}.parquet")
+                rows = _with_saved_rows(_read_parquet(held.open(path)), sources, name, scratch, held)
                 database.execute(f"CREATE VIEW {name} AS WITH r AS ({rows}) {_VIEWS[name]}")
-            for staged in scratch.glob("*.jsonl"):
-                staged.unlink()
-            database.execute("SET allowed_paths = ?", [list(map(str, scratch.glob("*.parquet")))])
-            database.execute("SET temp_directory = ''; SET enable_external_access = false")
-            yield database
+        database.execute("SET allowed_paths = ?", [held.names])
+        database.execute("SET temp_directory = ''; SET enable_external_access = false")
+        yield database
 
 
 def _database(folder: Path, config: dict[str, Any]) -> DuckDBPyConnection:
@@ -132,8 +143,8 @@ def _fresh_rows(sources: RowSources, names: Collection[str], folder: Path) -> di
     return {name: _read_lines(paths, ROWS[name]) for name, paths in files.items()}
 
 
-def _with_saved_rows(fresh: str, sources: RowSources, name: str, folder: Path) -> str:
-    """They are read from a copy, since another process may replace the cache's files at any time."""
+def _with_saved_rows(fresh: str, sources: RowSources, name: str, folder: Path, held: _OpenFiles) -> str:
+    """From a copy: another process may remove the cache's file, and DuckDB would then no longer allow its name."""
     if not (sources.saved and sources.kept):
         return fresh
     copy = folder / f"saved-{name}.parquet"
@@ -143,7 +154,7 @@ def _with_saved_rows(fresh: str, sources: RowSources, name: str, folder: Path) -
         raise DamagedTables from error
     if _checksum(copy) != sources.saved.checksums[name]:
         raise DamagedTables
-    return f"{fresh} UNION ALL {_read_parquet(copy)} SEMI JOIN parts.kept USING (run_id)"
+    return f"{fresh} UNION ALL {_read_parquet(held.open(copy))} SEMI JOIN parts.kept USING (run_id)"
 
 
 def _batches(runs: Iterable[dict[str, bytes]]) -> Iterator[list[dict[str, bytes]]]:

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 import threading
 from pathlib import Path
 
@@ -195,3 +196,12 @@ def test_the_worker_that_wrote_the_tables_ends_without_idling(traces, cache, mon
     )
     with Followed(traces, settings=StoreSettings(small_megabytes=0, workers=1)):
         assert ended.wait(30)
+
+
+def test_an_open_query_needs_no_file_with_a_name(traces, cache, tmp_path_factory, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary := tmp_path_factory.mktemp("temporary")))
+    read(traces, settings=CACHED)
+    with opened(traces, settings=CACHED) as store, store.connect() as database:
+        shutil.rmtree(cache)
+        assert list(temporary.iterdir()) == []
+        assert database.sql("SELECT count(*) FROM spans").fetchall() == [(22,)]
