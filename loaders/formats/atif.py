@@ -30,7 +30,7 @@ def _read(document: Fields) -> Iterator[Span]:
         raise ValueError("the trajectory has no steps")
     # Trajectories may share a session id, so their content tells them apart.
     run_id = text_of(document, "trajectory_id") or "-".join(
-        filter(None, (text_of(document, "session_id"), digest(encode(document["steps"]))))
+        filter(None, (text_of(document, "session_id"), digest(encode(document["steps"], sort_keys=True))))
     )
     waiting: list[tuple[Fields, str, int | None]] = [(document, run_id, None)]
     for trajectory, key, started in waiting:

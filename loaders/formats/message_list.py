@@ -22,7 +22,7 @@ def _is_message(message: dict[str, Json]) -> bool:
 
 
 def _read(document: dict[str, Json]) -> Iterator[Span]:
-    run_id = text_of(document, "id") or blake2b(encode(document).encode(), digest_size=16).hexdigest()
+    run_id = text_of(document, "id") or blake2b(encode(document, sort_keys=True).encode(), digest_size=16).hexdigest()
     transcript = Transcript(run_id, _span_id(0), "")
     request: dict[str, Json] = {f"gen_ai.request.{key}": document[key] for key in _REQUEST_KEYS if key in document}
     if "tools" in document:

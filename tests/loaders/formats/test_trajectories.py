@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from agent_logs import json_lines
 from every_format import ANSWER, anolisa_events, logtail_records
 from folders import only_run, read_folder, story
@@ -29,6 +30,18 @@ def test_trajectories_that_share_a_session_id_are_linked_and_not_merged(tmp_path
         (tmp_path / f"{text}.json").write_text(json.dumps(trajectory(user("Hi"), agent(text))))
     runs, _ = read_folder(tmp_path)
     assert [(run.answer, run.conversation_id) for run in runs.values()] == [("a", "s"), ("b", "s")]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [trajectory(user("Hi"), agent("Hello.")), {"messages": [{"role": "user", "content": "Hi"}]}],
+    ids=["atif", "message list"],
+)
+def test_a_run_with_no_id_of_its_own_is_the_same_run_with_its_keys_sorted(tmp_path, document):
+    for is_sorted in (False, True):
+        (tmp_path / f"{is_sorted}.json").write_text(json.dumps(document, sort_keys=is_sorted))
+    runs, _ = read_folder(tmp_path)
+    assert len(runs) == 1
 
 
 def test_results_with_no_call_id_go_by_order_and_a_single_one_to_the_last_call(tmp_path):
