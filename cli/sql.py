@@ -32,7 +32,6 @@ def sql(setup: Setup, query: str, sources: tuple[str, ...], as_csv: bool, as_jso
 
     The query can only read, and only those tables.
     """
-
     if as_csv and as_json:
         raise click.UsageError("give --csv or --json, not both")
     check_query(query)

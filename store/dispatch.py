@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from msgspec.structs import replace
+
 from ..loaders.listing.fetching import Scratch
 from .judging import Judging
 from .pipeline import Pipeline
@@ -32,7 +34,6 @@ class Dispatcher:
         self._under_way = 0
         self._idle_since = 0.0
         self._warming = False
-        self._last: Task | None = None
 
     def can_dispatch(self, pipeline: Pipeline) -> bool:
         return self._has_room(pipeline.judging) and pipeline.next_stage() is not None
@@ -73,8 +74,7 @@ class Dispatcher:
 
     def run_last(self, task: Task | None) -> None:
         """The same, and its worker ends with it, since that keeps much of the memory."""
-        self._last = task
-        self.run_alone(task)
+        self.run_alone(task and replace(task, done=partial(self._finish_last, task)))
 
     def rest(self) -> None:
         """Workers that have had nothing to do for a while end."""
@@ -106,8 +106,10 @@ class Dispatcher:
     def _finish(self, task: Task, result: object) -> None:
         self._under_way -= 1
         self._idle_since = time.monotonic()
-        if task is self._last:
-            self._last, self._idle_since = None, -math.inf
+        task.done(result)
+
+    def _finish_last(self, task: Task, result: object) -> None:
+        self._idle_since = -math.inf  # so `rest` ends the workers at its next call
         task.done(result)
 
 

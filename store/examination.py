@@ -44,7 +44,6 @@ class Examiner(Struct):
 
         A caller in this process may have the diagnoses `kept`.
         """
-
         return judge(self, groups, tokens, kept)
 
     def preview(self, stored: Stored) -> RunSummary:

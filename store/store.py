@@ -170,7 +170,6 @@ class Store:
 
         It has no findings if some of what they could rest on cannot be read yet; the row's revision then grows later.
         """
-
         ingest = self._ingest
         examiner = ingest.pipeline.examiner
         for retry in (True, False):

@@ -2,7 +2,7 @@
 
 from collections.abc import Buffer, Collection
 
-from ahocorasick_rs import BytesAhoCorasick, MatchKind
+lazy from ahocorasick_rs import BytesAhoCorasick, MatchKind
 
 
 class Needles:

@@ -42,7 +42,7 @@ class GradualReader:
     """Lists a file of any format a little at a time, and goes on from there when it has grown."""
 
     def __init__(self, stretch: Stretch) -> None:
-        self._reader = _file_reader(stretch.origin, stretch.file.label, patient=stretch.patient)
+        self._reader = FileReader(stretch.origin, stretch.file.label, patient=stretch.patient)
         self._items: Iterator[Record | Problem] | None = None
 
     @property
@@ -78,14 +78,10 @@ def refuse_unless_trace(path: str, *, final: bool) -> None:
         head = os.pread(descriptor, _QUICK_BYTES, 0)
         if is_otlp_lines(descriptor) or (not final and _is_unfinished(head)):
             return
-    reader = _file_reader(Origin(Path(path), Path(path).parent), path)
+    reader = FileReader(Origin(Path(path), Path(path).parent), path)
     next(reader.read(len(head) < _QUICK_BYTES, BytesIO(head)), None)
     if reader.rejection:
         raise InputError(f"{path}: {reader.rejection}")
-
-
-def _file_reader(origin: Origin, label: str, *, patient: bool = False) -> FileReader:
-    return FileReader(origin, label, patient=patient)
 
 
 def _is_unfinished(head: bytes) -> bool:

@@ -94,10 +94,11 @@ def write_tables(sources: RowSources, folder: Path) -> SavedTables:
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix="partial-") as temporary:
         scratch, written = Path(temporary), Path(temporary, "tables")
         written.mkdir(mode=0o700)
-        with _database(scratch, _WHILE_INDEXING) as database, _OpenFiles() as held:
+        with _database(scratch, _WHILE_INDEXING) as database:
             _load(database, "kept", map(_KeptRun, sources.kept), _KeptRun, scratch)
             for name, fresh in _fresh_rows(sources, ROWS, scratch).items():
-                _write(database, _with_saved_rows(fresh, sources, name, scratch, held), written / f"{name}.parquet")
+                rows = _with_saved_rows(fresh, _copy_saved(sources, name, scratch))
+                _write(database, rows, written / f"{name}.parquet")
         checksums = {name: _checksum(written / f"{name}.parquet") for name in ROWS}
         written.rename(folder)
     return SavedTables(str(folder), checksums)
@@ -121,7 +122,8 @@ def connect(
             _load(database, "files", files, CurrentFile, scratch)
             for name, fresh in _fresh_rows(sources, names, scratch).items():
                 _write(database, fresh, path := scratch / f"{name}.parquet")
-                rows = _with_saved_rows(_read_parquet(held.open(path)), sources, name, scratch, held)
+                saved = _copy_saved(sources, name, scratch)
+                rows = _with_saved_rows(_read_parquet(held.open(path)), saved and held.open(saved))
                 database.execute(f"CREATE VIEW {name} AS WITH r AS ({rows}) {_VIEWS[name]}")
         database.execute("SET allowed_paths = ?", [held.names])
         database.execute("SET temp_directory = ''; SET enable_external_access = false")
@@ -143,10 +145,10 @@ def _fresh_rows(sources: RowSources, names: Collection[str], folder: Path) -> di
     return {name: _read_lines(paths, ROWS[name]) for name, paths in files.items()}
 
 
-def _with_saved_rows(fresh: str, sources: RowSources, name: str, folder: Path, held: _OpenFiles) -> str:
-    """From a copy: another process may remove the cache's file, and DuckDB would then no longer allow its name."""
+def _copy_saved(sources: RowSources, name: str, folder: Path) -> Path | None:
+    """Another process may remove the cache's file, and DuckDB would then no longer allow its name."""
     if not (sources.saved and sources.kept):
-        return fresh
+        return None
     copy = folder / f"saved-{name}.parquet"
     try:
         shutil.copyfile(Path(sources.saved.folder, f"{name}.parquet"), copy)
@@ -154,7 +156,11 @@ def _with_saved_rows(fresh: str, sources: RowSources, name: str, folder: Path, h
         raise DamagedTables from error
     if _checksum(copy) != sources.saved.checksums[name]:
         raise DamagedTables
-    return f"{fresh} UNION ALL {_read_parquet(held.open(copy))} SEMI JOIN parts.kept USING (run_id)"
+    return copy
+
+
+def _with_saved_rows(fresh: str, saved: Path | None) -> str:
+    return f"{fresh} UNION ALL {_read_parquet(saved)} SEMI JOIN parts.kept USING (run_id)" if saved else fresh
 
 
 def _batches(runs: Iterable[dict[str, bytes]]) -> Iterator[list[dict[str, bytes]]]:

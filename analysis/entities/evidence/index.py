@@ -37,7 +37,7 @@ class Index:
 
     def narrow(self, texts: list[str]) -> None:
         """For a single question, keep the latest passages, what people said, and others that may quote a text."""
-        spoken = [passage for passage in self.passages if passage.origin.role != "tool"]
+        spoken = [passage for passage in self.passages if passage.origin.is_spoken]
         kept, room = {*spoken[:RECENT], *spoken[-_MOST_KEPT:]}, _NARROWED_TO
         for passage in reversed(self.passages):
             if room <= 0:
